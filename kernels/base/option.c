@@ -1,0 +1,216 @@
+#include "base/option.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+static void *field_of(const fl_option *option, const void *target)
+{
+    return (char *)target + option->offset;
+}
+
+static void store_number(const fl_option *option, void *target, double value)
+{
+    void *field = field_of(option, target);
+    if (option->type == FL_TYPE_INT || option->type == FL_TYPE_CHOICE)
+        *(int *)field = (int)value;
+    else if (option->type == FL_TYPE_REAL)
+        *(double *)field = value;
+    else if (option->type == FL_TYPE_SWITCH)
+        *(bool *)field = value != 0;
+}
+
+void fl_options_init(const fl_option *table, void *target)
+{
+    for (const fl_option *option = table; option->name; option++)
+        store_number(option, target, option->initial);
+}
+
+void fl_options_free(const fl_option *table, void *target)
+{
+    for (const fl_option *option = table; option->name; option++) {
+        if (option->type == FL_TYPE_TEXT) {
+            char **text = field_of(option, target);
+            free(*text);
+            *text = NULL;
+        } else if (option->type == FL_TYPE_LIST || option->type == FL_TYPE_PAIRS) {
+            fl_texts *list = field_of(option, target);
+            for (int i = 0; i < list->count; i++)
+                free(list->items[i]);
+            free(list->items);
+            *list = (fl_texts){ 0 };
+        }
+    }
+}
+
+static bool texts_equal(const char *a, const char *b)
+{
+    return a && b ? strcmp(a, b) == 0 : a == b;
+}
+
+static bool lists_equal(const fl_texts *a, const fl_texts *b)
+{
+    for (int i = 0; i < a->count && i < b->count; i++)
+        if (!texts_equal(a->items[i], b->items[i]))
+            return false;
+    return a->count == b->count;
+}
+
+static bool fields_equal(fl_option_type type, const void *a, const void *b)
+{
+    switch (type) {
+    case FL_TYPE_INT:
+    case FL_TYPE_CHOICE:
+        return *(const int *)a == *(const int *)b;
+    case FL_TYPE_REAL:
+        return *(const double *)a == *(const double *)b;
+    case FL_TYPE_SWITCH:
+        return *(const bool *)a == *(const bool *)b;
+    case FL_TYPE_TEXT:
+        return texts_equal(*(char *const *)a, *(char *const *)b);
+    case FL_TYPE_LIST:
+    case FL_TYPE_PAIRS:
+        return lists_equal(a, b);
+    }
+    return false;
+}
+
+bool fl_options_equal(const fl_option *table, const void *a, const void *b)
+{
+    for (const fl_option *option = table; option->name; option++)
+        if (!fields_equal(option->type, field_of(option, a), field_of(option, b)))
+            return false;
+    return true;
+}
+
+const fl_option *fl_option_find(const fl_option *table, const char *name)
+{
+    for (const fl_option *option = table; option->name; option++)
+        if (strcmp(option->name, name) == 0)
+            return option;
+    return NULL;
+}
+
+/* Each parser gives NAN for text that the option does not take. */
+static double parse_number(const fl_option *option, const char *text)
+{
+    char *end;
+    double value = strtod(text, &end);
+    if (end == text)
+        return NAN;
+    if (option->metric_suffix && *end && strchr("kKM", *end))
+        value = round(value * (*end++ == 'M' ? 1e6 : 1e3));
+    const bool fits_type = option->type == FL_TYPE_REAL || value == floor(value);
+    return !*end && fits_type && value >= option->min && value <= option->max ? value : NAN;
+}
+
+static double parse_switch(const char *text)
+{
+    if (strcmp(text, "1") == 0 || strcasecmp(text, "true") == 0)
+        return 1;
+    return strcmp(text, "0") == 0 || strcasecmp(text, "false") == 0 ? 0 : NAN;
+}
+
+static double parse_choice(const fl_option *option, const char *text)
+{
+    for (int i = 0; option->choices[i]; i++)
+        if (strcasecmp(option->choices[i], text) == 0)
+            return i;
+    return NAN;
+}
+
+static fl_status set_text(char **field, const char *text, fl_error *err)
+{
+    if (!*text)
+        return fl_fail(err, FL_ERR_USAGE, " is empty; give it a value or leave it out");
+    free(*field);
+    *field = strdup(text);
+    return *field ? FL_OK : fl_fail_memory(err);
+}
+
+static fl_status add_text(fl_texts *list, const char *text, fl_error *err)
+{
+    char **items = reallocarray(list->items, list->count + 1, sizeof *items);
+    if (!items)
+        return fl_fail_memory(err);
+    list->items = items;
+    items[list->count] = strdup(text);
+    return items[list->count++] ? FL_OK : fl_fail_memory(err);
+}
+
+fl_status fl_option_set(const fl_option *option, void *target, const char *text, fl_error *err)
+{
+    double value = NAN;
+    switch (option->type) {
+    case FL_TYPE_TEXT:
+        return set_text(field_of(option, target), text, err);
+    case FL_TYPE_PAIRS:
+        if (*text == '=' || !strchr(text, '='))
+            return fl_fail(err, FL_ERR_USAGE, " has '%.60s'; write it as KEY=VALUE", text);
+        return add_text(field_of(option, target), text, err);
+    case FL_TYPE_LIST:
+        return add_text(field_of(option, target), text, err);
+    case FL_TYPE_SWITCH:
+        value = parse_switch(text);
+        break;
+    case FL_TYPE_CHOICE:
+        value = parse_choice(option, text);
+        break;
+    case FL_TYPE_INT:
+    case FL_TYPE_REAL:
+        value = parse_number(option, text);
+        break;
+    }
+    if (isnan(value))
+        return fl_fail(err, FL_ERR_USAGE, " is '%.60s'; use %s%s", text,
+                       option->type == FL_TYPE_INT ? "a whole number from " : "",
+                       fl_option_values(option).text);
+    store_number(option, target, value);
+    return FL_OK;
+}
+
+bool fl_parse_size(const char *text, int most, int *width, int *height)
+{
+    char *end;
+    const long across = strtol(text, &end, 10),
+               down = *end == 'x' || *end == 'X' ? strtol(end + 1, &end, 10) : 0;
+    if (*end || across < 1 || across > most || down < 1 || down > most)
+        return false;
+    *width = (int)across;
+    *height = (int)down;
+    return true;
+}
+
+fl_phrase fl_option_values(const fl_option *option)
+{
+    fl_error words = { "" };
+    if (option->metric_suffix) {
+        fl_error_set(&words, "%gk to %gM", option->min / 1e3, option->max / 1e6);
+    } else if (option->type == FL_TYPE_INT || option->type == FL_TYPE_REAL) {
+        fl_error_set(&words, "%.10g to %.10g", option->min, option->max);
+    } else if (option->type == FL_TYPE_SWITCH) {
+        fl_error_set(&words, "true or false");
+    } else if (option->type == FL_TYPE_CHOICE) {
+        for (const char *const *choice = option->choices; *choice; choice++)
+            fl_error_append(&words, "%s%s", *choice, !choice[1] ? "" : choice[2] ? ", " : " or ");
+    }
+    fl_phrase phrase;
+    snprintf(phrase.text, sizeof phrase.text, "%.159s", words.text);
+    return phrase;
+}
+
+fl_phrase fl_option_default(const fl_option *option)
+{
+    fl_phrase phrase = { "" };
+    if (option->initial_text)
+        snprintf(phrase.text, sizeof phrase.text, "%s", option->initial_text);
+    else if (option->type == FL_TYPE_CHOICE)
+        snprintf(phrase.text, sizeof phrase.text, "%s", option->choices[(int)option->initial]);
+    else if (option->type == FL_TYPE_SWITCH)
+        snprintf(phrase.text, sizeof phrase.text, "%s", option->initial != 0 ? "true" : "false");
+    else if (option->type == FL_TYPE_INT || option->type == FL_TYPE_REAL)
+        snprintf(phrase.text, sizeof phrase.text, "%.10g", option->initial);
+    return phrase;
+}

@@ -1,0 +1,36 @@
+#include "chain/chain.h"
+
+#include <stdlib.h>
+
+fl_status fl_chain_add(fl_chain *chain, const fl_filter *filter, fl_link **link, fl_error *err)
+{
+    if (chain->count == FL_MAX_LINKS)
+        return fl_fail(err, FL_ERR_USAGE, "the chain is too long; use at most %d filters", FL_MAX_LINKS);
+    void *params = calloc(1, filter->params_size + 1);
+    if (!params)
+        return fl_fail_memory(err);
+    fl_options_init(filter->options, params);
+    *link = &chain->links[chain->count++];
+    **link = (fl_link){ filter, params };
+    return FL_OK;
+}
+
+bool fl_chain_equal(const fl_chain *a, const fl_chain *b)
+{
+    for (int i = 0; i < a->count && i < b->count; i++) {
+        const fl_link *left = &a->links[i], *right = &b->links[i];
+        if (left->filter != right->filter ||
+            !fl_options_equal(left->filter->options, left->params, right->params))
+            return false;
+    }
+    return a->count == b->count;
+}
+
+void fl_chain_free(fl_chain *chain)
+{
+    for (int i = 0; i < chain->count; i++) {
+        fl_options_free(chain->links[i].filter->options, chain->links[i].params);
+        free(chain->links[i].params);
+    }
+    chain->count = 0;
+}

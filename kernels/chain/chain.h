@@ -1,0 +1,29 @@
+/* A list of filters with their options, as the user asked for it. A zeroed chain is empty.
+ * Ownership: the chain owns its links' params. Threads: one fills it; afterwards any may read it. */
+#pragma once
+
+#include "common/filter.h"
+
+enum { FL_MAX_LINKS = 64 };
+
+typedef struct {
+    const fl_filter *filter;
+    void *params;
+} fl_link;
+
+typedef struct {
+    fl_link links[FL_MAX_LINKS];
+    int count;
+} fl_chain;
+
+/* Appends "name=key=value:key=value,name...". After an error the chain is fit only to be freed. */
+FL_MUST_USE fl_status fl_chain_parse(fl_chain *chain, const char *text, fl_error *err);
+
+/* Appends one filter with its defaults. */
+FL_MUST_USE fl_status fl_chain_add(fl_chain *chain, const fl_filter *filter, fl_link **link, fl_error *err);
+
+/* Sets one link's options from "key=value:key=value". */
+FL_MUST_USE fl_status fl_link_parse(fl_link *link, const char *text, fl_error *err);
+
+bool fl_chain_equal(const fl_chain *a, const fl_chain *b);
+void fl_chain_free(fl_chain *chain);

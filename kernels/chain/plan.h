@@ -1,0 +1,42 @@
+/* A trunk of filters and the branches that leave it, made ready for one input format. Planning works out
+ * which planes are really needed and where each lives, and reserves all memory; running reserves none.
+ * Ownership: the plan borrows the account and the chains, which outlive it. Its work has finished when it is
+ *   destroyed. Threads: one at a time, and always onto the same stream, since frames share the plan's memory.
+ */
+#pragma once
+
+#include "backend/memory.h"
+#include "chain/chain.h"
+
+enum { FL_MAX_BRANCHES = 16 };
+
+typedef struct fl_plan fl_plan;
+
+typedef struct {
+    const fl_chain *filters;
+    fl_format output; /* What the filters give is converted and packed to this. */
+} fl_branch_request;
+
+typedef struct {
+    fl_account *account;
+    fl_format input;
+    const fl_chain *trunk;
+    fl_branch_request branches[FL_MAX_BRANCHES];
+    int branch_count;
+} fl_plan_request;
+
+FL_MUST_USE fl_status fl_plan_create(fl_plan **out, const fl_plan_request *request, fl_error *err);
+void fl_plan_destroy(fl_plan *plan);
+
+/* Queues one frame. The pictures, one output for each branch, are in memory that the back end's kernels
+ * reach. */
+void fl_plan_run(fl_plan *plan, fl_stream *stream, const fl_picture *input, const fl_picture *outputs);
+
+/* What a chain would do to pictures of some format, found without reserving anything. */
+typedef struct {
+    fl_format format;
+    double cpu_seconds; /* Roughly, for a frame on one core. */
+} fl_forecast;
+
+/* Takes the forecast on through the chain, so that a branch's can go on from the trunk's. */
+FL_MUST_USE fl_status fl_chain_forecast(const fl_chain *chain, fl_forecast *forecast, fl_error *err);

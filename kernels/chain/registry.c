@@ -1,0 +1,24 @@
+#include "chain/registry.h"
+
+#include <string.h>
+
+#include "base/suggest.h"
+
+extern const fl_filter fl_filter_gaussian, fl_filter_gray;
+
+const fl_filter *const fl_filters[] = { &fl_filter_gaussian, &fl_filter_gray, NULL };
+
+fl_status fl_filter_find(const char *name, const fl_filter **out, fl_error *err)
+{
+    fl_suggestion suggestion = { .typed = name };
+    for (const fl_filter *const *filter = fl_filters; *filter; filter++) {
+        if (strcmp((*filter)->name, name) == 0) {
+            *out = *filter;
+            return FL_OK;
+        }
+        fl_suggestion_offer(&suggestion, (*filter)->name);
+    }
+    fl_error_set(err, "there is no filter '%.60s'", name);
+    fl_suggestion_append(&suggestion, err);
+    return FL_ERR_USAGE;
+}

@@ -1,0 +1,37 @@
+#include "chain/graph.h"
+
+#include <stdlib.h>
+
+fl_status fl_step_plan(fl_step *step, const fl_filter *filter, const void *params, const fl_format *in,
+                       fl_backend_kind backend, fl_error *err)
+{
+    *step = (fl_step){ .params = params, .in = *in, .backend = backend, .out = *in };
+    for (int p = 0; p < FL_MAX_PLANES; p++) {
+        step->keeps[p] = FL_COMPUTED;
+        step->reads[p] = (1U << fl_plane_count(in)) - 1;
+    }
+    step->planned = calloc(1, filter->planned_size + 1);
+    if (!step->planned)
+        return fl_fail_memory(err);
+    return filter->plan(step, err);
+}
+
+void fl_step_free(fl_step *step)
+{
+    free(step->planned);
+}
+
+fl_status fl_chain_forecast(const fl_chain *chain, fl_forecast *forecast, fl_error *err)
+{
+    forecast->format = fl_format_planar(&forecast->format);
+    for (const fl_link *link = chain->links; link < chain->links + chain->count; link++) {
+        fl_step step;
+        const fl_status status =
+            fl_step_plan(&step, link->filter, link->params, &forecast->format, FL_BACKEND_CPU, err);
+        fl_step_free(&step);
+        FL_TRY(status);
+        forecast->cpu_seconds += step.cpu_ns_per_pixel * 1e-9 * step.in.width * step.in.height;
+        forecast->format = step.out;
+    }
+    return FL_OK;
+}

@@ -1,0 +1,26 @@
+#include "filters/gray/gray.h"
+
+#include "backend/launch.cuh"
+
+template <typename Sample>
+static __global__ void gray(fl_plane out, fl_plane red, fl_plane green, fl_plane blue)
+{
+    const int x = fl_thread_x() * fl_run<Sample>::count, y = fl_thread_y();
+    if (x >= out.width || y >= out.height)
+        return;
+    const auto r = fl_load_run<Sample>(red, x, y), g = fl_load_run<Sample>(green, x, y),
+               b = fl_load_run<Sample>(blue, x, y);
+    fl_run<Sample> result;
+#pragma unroll
+    for (int i = 0; i < result.count; i++)
+        result.at[i] = fl_gray_pixel(r.at[i], g.at[i], b.at[i]);
+    fl_store_run(out, x, y, result);
+}
+
+void fl_gray_cuda(fl_stream *stream, const fl_work *work)
+{
+    const fl_plane out = work->out.planes[0], *in = work->in.planes;
+    const int bytes = fl_sample_bytes(&work->in.format);
+    fl_launch_over(stream, bytes == 1 ? gray<uint8_t> : gray<uint16_t>,
+                   dim3(fl_divide_up(out.width * bytes, 16), out.height), out, in[0], in[1], in[2]);
+}

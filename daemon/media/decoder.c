@@ -1,0 +1,318 @@
+#include "media/decoder.h"
+
+#include <stdlib.h>
+
+#include "backend/parallel.h"
+#include "base/log.h"
+#include "media/intake.h"
+
+enum {
+    MAX_THREADS = 16,
+    MAX_NVDEC_FRAMES_HELD = 9, /* NVDEC has 32 surfaces, and a stream may predict from 16. */
+    MAX_REPLAYED_PACKETS = 1000,
+    ASSUMED_REFERENCES = 8, /* Only H.264's decoder tells how many frames it predicts from. */
+};
+
+struct fl_decoder {
+    fl_decoder_request request;
+    AVCodecContext *context;
+    fl_intake intake;
+    bool uses_nvdec;
+    bool nvdec_refused; /* By the stream's latest parameters. */
+    bool has_given_frame;
+    /* Until NVDEC has given a frame, packets are kept, so that software can start again from the first. */
+    AVPacket *packets[MAX_REPLAYED_PACKETS];
+    int packet_count, packets_sent;
+    fl_decoder_faults faults;
+};
+
+static int get_buffer(AVCodecContext *context, AVFrame *frame, int flags)
+{
+    return fl_intake_get_buffer(&((fl_decoder *)context->opaque)->intake, context, frame, flags);
+}
+
+/* libav calls this again, without CUDA on offer, if NVDEC turns the stream down. */
+static enum AVPixelFormat choose_nvdec(AVCodecContext *context, const enum AVPixelFormat *offered)
+{
+    fl_decoder *decoder = context->opaque;
+    decoder->nvdec_refused = false;
+    for (const enum AVPixelFormat *format = offered; *format != AV_PIX_FMT_NONE; format++)
+        if (*format == AV_PIX_FMT_CUDA)
+            return *format;
+    decoder->nvdec_refused = true;
+    /* At the start, opening the software decoder anew gives it threads. Later, the references must stay. */
+    for (; decoder->has_given_frame && *offered != AV_PIX_FMT_NONE; offered++)
+        if (!(av_pix_fmt_desc_get(*offered)->flags & AV_PIX_FMT_FLAG_HWACCEL))
+            return *offered;
+    return AV_PIX_FMT_NONE;
+}
+
+static fl_status open_context(fl_decoder *decoder, const AVCodec *codec, AVBufferRef *cuda_device,
+                              fl_error *err)
+{
+    const fl_decoder_request *request = &decoder->request;
+    avcodec_free_context(&decoder->context);
+    AVCodecContext *context = decoder->context = avcodec_alloc_context3(codec);
+    if (!context || avcodec_parameters_to_context(context, request->track->codecpar) < 0) {
+        av_buffer_unref(&cuda_device);
+        return fl_fail_memory(err);
+    }
+    context->opaque = decoder;
+    context->pkt_timebase = request->track->time_base;
+    context->flags |= AV_CODEC_FLAG_UNALIGNED; /* Or a crop on the left is ignored. */
+    context->get_buffer2 = get_buffer;
+    fl_av_allow_threaded_allocator(context);
+    decoder->uses_nvdec = cuda_device != NULL;
+    request->info->decoder = decoder->uses_nvdec ? "nvdec" : "software";
+    if (decoder->uses_nvdec) {
+        context->hw_device_ctx = cuda_device;
+        context->get_format = choose_nvdec;
+        context->extra_hw_frames = request->setup.frames_held;
+    } else if (!request->info->is_still && fl_core_count() > 1) {
+        context->thread_count = fl_min(fl_core_count() + 1, MAX_THREADS);
+    }
+
+    AVDictionary *options = NULL;
+    fl_av_forget();
+    int code = av_dict_copy(&options, request->options, 0);
+    if (code >= 0)
+        code = avcodec_open2(context, codec, &options);
+    const fl_status status =
+        code < 0
+            ? fl_fail(err, FL_ERR_IO, "cannot start the %s decoder: %s", codec->name, fl_av_reason(code).text)
+            : fl_av_check_consumed(options, &request->spec->options, "the input", err);
+    av_dict_free(&options);
+    return status;
+}
+
+static fl_status open_software(fl_decoder *decoder, fl_error *err)
+{
+    const AVCodec *codec = avcodec_find_decoder(decoder->request.track->codecpar->codec_id);
+    if (!codec)
+        return fl_fail(err, FL_ERR_IO,
+                       "this FFmpeg has no decoder for the %s video in '%s'; install a fuller one",
+                       decoder->request.info->codec, decoder->request.spec->url);
+    return open_context(decoder, codec, NULL, err);
+}
+
+static const AVCodec *find_nvdec_codec(enum AVCodecID id)
+{
+    void *cursor = NULL;
+    for (const AVCodec *codec; (codec = av_codec_iterate(&cursor));) {
+        if (codec->id != id || !av_codec_is_decoder(codec) || codec->wrapper_name)
+            continue;
+        const AVCodecHWConfig *config;
+        for (int i = 0; (config = avcodec_get_hw_config(codec, i)); i++)
+            if (config->device_type == AV_HWDEVICE_TYPE_CUDA)
+                return codec;
+    }
+    return NULL;
+}
+
+/* The older standards leave rounding open, so NVDEC's frames would differ from software's. */
+static bool decodes_exactly(enum AVCodecID id)
+{
+    return id == AV_CODEC_ID_H264 || id == AV_CODEC_ID_HEVC || id == AV_CODEC_ID_VP8 ||
+           id == AV_CODEC_ID_VP9 || id == AV_CODEC_ID_AV1;
+}
+
+/* FL_ERR_DEVICE gives a reason to use software instead. */
+static fl_status open_nvdec(fl_decoder *decoder, fl_error *err)
+{
+    const fl_decoder_request *request = &decoder->request;
+    const enum AVCodecID id = request->track->codecpar->codec_id;
+    const AVCodec *codec = find_nvdec_codec(id);
+    if (!codec)
+        return fl_fail(err, FL_ERR_DEVICE, "this FFmpeg has no NVDEC support for %s", request->info->codec);
+    if (request->spec->decoder == FL_DECODER_AUTO && !decodes_exactly(id))
+        return fl_fail(err, FL_ERR_DEVICE, "NVDEC rounds %s differently", request->info->codec);
+    if (request->setup.frames_held > MAX_NVDEC_FRAMES_HELD)
+        return fl_fail(err, FL_ERR_DEVICE, "NVDEC has too few surfaces for more than %d slots",
+                       MAX_NVDEC_FRAMES_HELD - 1);
+    AVBufferRef *device;
+    fl_av_forget();
+    const int code = fl_av_cuda_device(&device, request->setup.backend, request->setup.upload);
+    if (code < 0)
+        return fl_fail(err, FL_ERR_DEVICE, "FFmpeg cannot use the GPU: %s", fl_av_reason(code).text);
+    return open_context(decoder, codec, device, err);
+}
+
+/* `err` holds the reason. */
+static fl_status note_fallback(fl_decoder *decoder, fl_error *err)
+{
+    const fl_decoder_request *request = &decoder->request;
+    if (request->spec->decoder == FL_DECODER_NVDEC) {
+        fl_error_prefix(err, "cannot decode '%s' with NVDEC: ", request->spec->url);
+        fl_error_append(err, "; use the auto or software decoder");
+        return FL_ERR_DEVICE;
+    }
+    request->info->decoder = "software";
+    request->info->decoder_reason = *err;
+    fl_log(request->info->is_still ? FL_LOG_DEBUG : FL_LOG_INFO, request->setup.name,
+           "decoding in software: %s", err->text);
+    return FL_OK;
+}
+
+static fl_status fall_back(fl_decoder *decoder, fl_error *err)
+{
+    FL_TRY(note_fallback(decoder, err));
+    decoder->packets_sent = 0;
+    decoder->nvdec_refused = false;
+    decoder->faults = (fl_decoder_faults){ 0 };
+    return open_software(decoder, err);
+}
+
+fl_status fl_decoder_open(fl_decoder **out, const fl_decoder_request *request, fl_error *err)
+{
+    fl_decoder *decoder = calloc(1, sizeof *decoder);
+    if (!decoder)
+        return fl_fail_memory(err);
+    decoder->request = *request;
+    decoder->intake = (fl_intake){ .setup = &decoder->request.setup, .info = request->info };
+
+    const bool wants_nvdec = fl_backend_describe(request->setup.backend)->kind == FL_BACKEND_CUDA &&
+                             request->spec->decoder != FL_DECODER_SOFTWARE;
+    fl_status status = wants_nvdec ? open_nvdec(decoder, err) : open_software(decoder, err);
+    if (status == FL_ERR_DEVICE)
+        status = fall_back(decoder, err);
+    if (status == FL_OK)
+        *out = decoder;
+    else
+        fl_decoder_close(decoder);
+    return status;
+}
+
+static void drop_packets(fl_decoder *decoder)
+{
+    for (int i = 0; i < decoder->packet_count; i++)
+        av_packet_free(&decoder->packets[i]);
+    decoder->packet_count = decoder->packets_sent = 0;
+}
+
+void fl_decoder_close(fl_decoder *decoder)
+{
+    if (!decoder)
+        return;
+    drop_packets(decoder);
+    avcodec_free_context(&decoder->context);
+    fl_intake_free(&decoder->intake);
+    free(decoder);
+}
+
+void fl_decoder_send(fl_decoder *decoder, AVPacket *packet)
+{
+    if (!decoder->uses_nvdec || decoder->has_given_frame || decoder->packet_count == MAX_REPLAYED_PACKETS)
+        drop_packets(decoder);
+    decoder->packets[decoder->packet_count++] = packet;
+}
+
+static void note_fault(fl_decoder *decoder, int code)
+{
+    if (decoder->faults.count++ == 0)
+        decoder->faults.first = fl_av_reason(code);
+}
+
+/* 0 with a frame, AVERROR(EAGAIN) for more packets, AVERROR_EOF, or a fault. */
+static int decode(fl_decoder *decoder, AVFrame *frame)
+{
+    int code;
+    fl_av_forget();
+    while ((code = avcodec_receive_frame(decoder->context, frame)) == AVERROR(EAGAIN) &&
+           decoder->packets_sent < decoder->packet_count) {
+        code = avcodec_send_packet(decoder->context, decoder->packets[decoder->packets_sent++]);
+        if (code < 0)
+            break;
+    }
+    return code;
+}
+
+/* Whether NVDEC has turned out not to suit the stream; `reason` then says why. */
+static bool nvdec_fails(const fl_decoder *decoder, int code, const AVFrame *frame, fl_error *reason)
+{
+    const AVCodecContext *context = decoder->context;
+    const char *pixels = av_get_pix_fmt_name(context->sw_pix_fmt), *complaint = fl_av_complaint(true);
+    if (decoder->nvdec_refused)
+        fl_error_set(reason, "NVDEC does not take %s %s at %dx%d%s%s", decoder->request.info->codec,
+                     pixels ? pixels : "video", context->width, context->height, complaint ? ": " : "",
+                     complaint ? complaint : "");
+    else if (code == 0 && frame->crop_left)
+        fl_error_set(reason, "the picture is cropped on the left");
+    else if (code == AVERROR_EXTERNAL || code == AVERROR(ENOMEM))
+        fl_error_set(reason, "NVDEC failed: %s", fl_av_reason(code).text);
+    else
+        return false;
+    return true;
+}
+
+/* After this the decoder is warm, and no frame has to wait for memory to be pinned. */
+static fl_status fill_pool(fl_decoder *decoder, const fl_frame *first, fl_error *err)
+{
+    const AVCodecContext *context = decoder->context;
+    const fl_decoder_request *request = &decoder->request;
+    int count = request->setup.frames_held;
+    if (request->info->is_still || first->on_device || (!first->buffer && !decoder->intake.pool_in_use))
+        return FL_OK;
+    if (!first->buffer)
+        count += (context->codec_id == AV_CODEC_ID_H264 ? context->refs : ASSUMED_REFERENCES) +
+                 context->has_b_frames + context->thread_count + 2;
+    return fl_pool_fill(request->setup.pool, 0, count, err);
+}
+
+static fl_status hand_over(fl_decoder *decoder, AVFrame **decoded, fl_frame **frame, fl_error *err)
+{
+    if ((*decoded)->decode_error_flags || (*decoded)->flags & AV_FRAME_FLAG_CORRUPT)
+        note_fault(decoder, AVERROR_INVALIDDATA);
+    if (decoder->request.track->sample_aspect_ratio.num)
+        (*decoded)->sample_aspect_ratio = decoder->request.track->sample_aspect_ratio;
+    FL_TRY(fl_intake_frame(&decoder->intake, decoded, decoder->context->sw_pix_fmt, frame, err));
+    const fl_status status = decoder->has_given_frame ? FL_OK : fill_pool(decoder, *frame, err);
+    decoder->has_given_frame = true;
+    if (status != FL_OK) {
+        fl_frame_free(*frame);
+        *frame = NULL;
+    }
+    return status;
+}
+
+static fl_status receive_into(fl_decoder *decoder, AVFrame **decoded, fl_frame **frame, fl_error *err)
+{
+    for (;;) {
+        const int code = decode(decoder, *decoded);
+        if (decoder->uses_nvdec && nvdec_fails(decoder, code, *decoded, err)) {
+            if (!decoder->has_given_frame) {
+                av_frame_unref(*decoded);
+                FL_TRY(fall_back(decoder, err));
+                continue;
+            }
+            if (!decoder->nvdec_refused || decoder->context->codec_id == AV_CODEC_ID_AV1) {
+                fl_error_append(err, "; use the software decoder");
+                return FL_ERR_DEVICE;
+            }
+            FL_TRY(note_fallback(decoder, err));
+            decoder->uses_nvdec = false;
+        }
+        if (code == 0)
+            return hand_over(decoder, decoded, frame, err);
+        if (code == AVERROR(EAGAIN))
+            return FL_OK;
+        if (code == AVERROR_EOF)
+            return FL_END;
+        if (code == AVERROR(ENOMEM))
+            return fl_fail_memory(err);
+        note_fault(decoder, code);
+    }
+}
+
+fl_status fl_decoder_receive(fl_decoder *decoder, fl_frame **frame, fl_error *err)
+{
+    *frame = NULL;
+    AVFrame *decoded = av_frame_alloc();
+    const fl_status status = decoded ? receive_into(decoder, &decoded, frame, err) : fl_fail_memory(err);
+    av_frame_free(&decoded);
+    return status;
+}
+
+fl_decoder_faults fl_decoder_count_faults(const fl_decoder *decoder)
+{
+    return decoder->faults;
+}

@@ -1,0 +1,126 @@
+#include "media/encoder_settings.h"
+
+#include <libavutil/avstring.h>
+#include <math.h>
+
+enum { DEFAULT_CRF = 20, DEFAULT_PICTURE_QUALITY = 92 };
+
+/* Speed is the point of this program, and each of these encoders is slow when left to itself. */
+static const struct {
+    const char *encoders;
+    int quality;
+    const char *options;
+} defaults[] = {
+    { "libx264,libx264rgb", DEFAULT_CRF, "preset=veryfast" },
+    { "libx265", 22, "preset=veryfast" },
+    { "libvpx-vp9", 28, "cpu-used=5,row-mt=1" },
+    { "libvpx", 10, "cpu-used=5" },
+    { "libsvtav1", 28, "preset=9" },
+    { "libaom-av1", 28, "usage=realtime,cpu-used=8,row-mt=1" },
+    { "librav1e", 24, "speed=10" },
+    { "h264_nvenc,hevc_nvenc,av1_nvenc", 23, "rc=vbr" },
+    { "mjpeg,libwebp,libwebp_anim", DEFAULT_PICTURE_QUALITY, "" },
+};
+
+bool fl_is_nvenc(const AVCodec *codec)
+{
+    return strstr(codec->name, "_nvenc") != NULL;
+}
+
+static bool has_option(const AVCodecContext *context, const char *name)
+{
+    return context->codec->priv_class && av_opt_find(context->priv_data, name, NULL, 0, 0);
+}
+
+static void set_quantiser(AVCodecContext *context, double quantiser)
+{
+    context->flags |= AV_CODEC_FLAG_QSCALE;
+    context->qmin = 1;
+    context->global_quality = (int)(FF_QP2LAMBDA * fmin(fmax(quantiser, 1), 31));
+}
+
+static void set_quality(AVCodecContext *context, AVDictionary **options, int quality)
+{
+    const AVCodec *codec = context->codec;
+    if (codec->id == AV_CODEC_ID_MJPEG) {
+        /* libjpeg scales its tables by this percentage, and FFmpeg's quantiser counts in about eight of
+         * those. */
+        set_quantiser(context, (quality < 50 ? 5000.0 / quality : 200 - 2 * quality) / 8);
+    } else if (codec->id == AV_CODEC_ID_WEBP) {
+        av_dict_set_int(options, "quality", quality, 0);
+    } else if (fl_is_nvenc(codec)) {
+        av_dict_set_int(options, "cq", fl_max(quality, 1), 0); /* 0 would mean automatic. */
+    } else if (has_option(context, "crf")) {
+        av_dict_set_int(options, "crf", quality, 0);
+    } else if (strcmp(codec->name, "librav1e") == 0) {
+        av_dict_set_int(options, "qp", 4L * quality, 0);
+    } else if (avcodec_descriptor_get(codec->id)->props & AV_CODEC_PROP_LOSSY) {
+        set_quantiser(context, exp2((quality - 12) / 6.0)); /* Six steps of CRF double the quantiser. */
+    }
+}
+
+/* One preset must serve whichever of NVENC and x264 opens. */
+static const char *translate_preset(const AVCodec *codec, const char *preset)
+{
+    static const char *const software[] = { "ultrafast", "superfast", "veryfast", "faster",  "fast",
+                                            "medium",    "slow",      "slower",   "veryslow" };
+    static const char *const nvenc[] = { "p1", "p1", "p2", "p3", "p3", "p4", "p5", "p6", "p7" };
+    for (int i = 0; i < FL_COUNT(software); i++) {
+        if (fl_is_nvenc(codec) && strcmp(preset, software[i]) == 0)
+            return nvenc[i];
+        if (av_match_name(codec->name, "libx264,libx265") && strcmp(preset, nvenc[i]) == 0)
+            return software[i];
+    }
+    return preset;
+}
+
+static bool user_sets_rate(const fl_encoding_spec *spec)
+{
+    for (int i = 0; i < spec->codec_options.count; i++) {
+        const char *pair = spec->codec_options.items[i];
+        if (av_strstart(pair, "qp=", NULL) || av_strstart(pair, "b=", NULL))
+            return true;
+    }
+    return spec->bitrate != FL_UNSET;
+}
+
+/* x265 prints past libav's log. */
+static void silence_x265(AVDictionary **options)
+{
+    const AVDictionaryEntry *given = av_dict_get(*options, "x265-params", NULL, 0);
+    av_dict_set(options, "x265-params", av_asprintf("log-level=none:%s", given ? given->value : "info=1"),
+                AV_DICT_DONT_STRDUP_VAL);
+}
+
+fl_status fl_encoder_settings_apply(AVCodecContext *context, AVDictionary **options,
+                                    const fl_encoding_spec *spec, fl_error *err)
+{
+    const AVCodec *codec = context->codec;
+    int quality = DEFAULT_CRF;
+    for (int i = 0; i < FL_COUNT(defaults); i++) {
+        if (av_match_name(codec->name, defaults[i].encoders)) {
+            quality = defaults[i].quality;
+            av_dict_parse_string(options, defaults[i].options, "=", ",", 0);
+        }
+    }
+
+    const bool has_quality = spec->quality != FL_UNSET, has_bitrate = spec->bitrate != FL_UNSET;
+    context->bit_rate = has_bitrate ? spec->bitrate : 0;
+    if (has_quality || !user_sets_rate(spec))
+        set_quality(context, options, has_quality ? spec->quality : quality);
+    if (has_quality && has_bitrate) {
+        context->rc_max_rate = spec->bitrate;
+        context->rc_buffer_size = (int)FFMIN(2LL * spec->bitrate, INT_MAX);
+    }
+    if (codec->id == AV_CODEC_ID_VP8 && !has_bitrate)
+        context->bit_rate = 100000000; /* VP8 has no pure constant quality, only a cap. */
+
+    if (spec->preset && !has_option(context, "preset"))
+        return fl_fail(err, FL_ERR_USAGE, "%s has no presets; leave the preset out", codec->name);
+    if (spec->preset)
+        av_dict_set(options, "preset", translate_preset(codec, spec->preset), 0);
+    FL_TRY(fl_av_add_pairs(options, &spec->codec_options, err));
+    if (strcmp(codec->name, "libx265") == 0)
+        silence_x265(options);
+    return FL_OK;
+}

@@ -1,0 +1,93 @@
+/* libav's headers, the shims between its versions, and helpers around it. Private to this folder. */
+#pragma once
+
+#include <libavcodec/avcodec.h>
+#include <libavformat/avformat.h>
+#include <libavutil/imgutils.h>
+#include <libavutil/opt.h>
+#include <libavutil/pixdesc.h>
+#include <libswscale/swscale.h>
+
+#include "backend/backend.h"
+#include "base/option.h"
+#include "base/picture.h"
+
+/* Forgets what libav has complained of on this thread. */
+void fl_av_forget(void);
+/* Its first warning or error since, or NULL; `errors_only` leaves warnings out. */
+const char *fl_av_complaint(bool errors_only);
+/* That complaint, which says more than an error code does, or else the code's text. */
+fl_phrase fl_av_reason(int code);
+
+FL_MUST_USE fl_status fl_av_add_pairs(AVDictionary **options, const fl_texts *pairs, fl_error *err);
+/* Fails if one of the user's `pairs` is still among the options that libav has handed back. */
+FL_MUST_USE fl_status fl_av_check_consumed(const AVDictionary *left, const fl_texts *pairs,
+                                           const char *consumer, fl_error *err);
+
+/* A libav device on our own CUDA context. NVDEC orders its work on `stream`, which may be NULL for an
+ * encoder. */
+FL_MUST_USE int fl_av_cuda_device(AVBufferRef **out, fl_backend *backend, fl_stream *stream);
+
+static inline AVRational fl_av_ratio(fl_ratio ratio)
+{
+    return (AVRational){ ratio.num, ratio.den };
+}
+
+static inline int64_t fl_av_frame_duration(const AVFrame *frame)
+{
+#if LIBAVUTIL_VERSION_INT >= AV_VERSION_INT(57, 30, 100)
+    return frame->duration;
+#else
+    return frame->pkt_duration;
+#endif
+}
+
+/* Ends with AV_PIX_FMT_NONE; NULL if the encoder takes any. */
+static inline const enum AVPixelFormat *fl_av_pixel_formats(const AVCodec *codec)
+{
+#if LIBAVCODEC_VERSION_INT >= AV_VERSION_INT(61, 13, 100)
+    const void *formats = NULL;
+    avcodec_get_supported_config(NULL, codec, AV_CODEC_CONFIG_PIX_FORMAT, 0, &formats, NULL);
+    return formats;
+#else
+    return codec->pix_fmts;
+#endif
+}
+
+/* Otherwise the decoder's threads take turns to allocate, and hold more frames. */
+static inline void fl_av_allow_threaded_allocator(AVCodecContext *context)
+{
+#if LIBAVCODEC_VERSION_MAJOR < 60
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
+    context->thread_safe_callbacks = 1;
+#pragma GCC diagnostic pop
+#else
+    (void)context;
+#endif
+}
+
+/* False if memory ran out. */
+static inline bool fl_av_copy_side_data(AVStream *to, const AVStream *from, enum AVPacketSideDataType type)
+{
+#if LIBAVCODEC_VERSION_INT >= AV_VERSION_INT(60, 30, 100)
+    const AVPacketSideData *found =
+        av_packet_side_data_get(from->codecpar->coded_side_data, from->codecpar->nb_coded_side_data, type);
+    if (!found)
+        return true;
+    const uint8_t *data = found->data;
+    const size_t size = found->size;
+    AVPacketSideData *added = av_packet_side_data_new(&to->codecpar->coded_side_data,
+                                                      &to->codecpar->nb_coded_side_data, type, size, 0);
+    uint8_t *copy = added ? added->data : NULL;
+#else
+    size_t size;
+    const uint8_t *data = av_stream_get_side_data(from, type, &size);
+    if (!data)
+        return true;
+    uint8_t *copy = av_stream_new_side_data(to, type, size);
+#endif
+    if (copy)
+        memcpy(copy, data, size);
+    return copy != NULL;
+}

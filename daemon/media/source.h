@@ -1,0 +1,60 @@
+/* Where frames come from: a file, pipe or URL through libav, or the built-in scene.
+ * Opening only looks; starting, once a back end has been chosen from what was seen, makes it ready to decode.
+ * Ownership: a source outlives its frames. Threads: one, the pipeline's decoder thread. */
+#pragma once
+
+#include "config/spec.h"
+#include "media/frame.h"
+
+typedef struct {
+    fl_format format; /* A guess from the headers: the frames carry the truth. */
+    fl_ratio time_base, frame_rate;
+    int64_t frame_count; /* An estimate; 0 if unknown or endless. */
+    bool is_still;       /* One picture. */
+    const char *codec;
+    const struct AVFormatContext *container; /* For its other tracks and its tags; may be NULL. */
+    int video_track;
+
+    /* These change as it runs. */
+    const char *decoder;     /* "nvdec", "software" or "none". */
+    fl_error decoder_reason; /* Why not NVDEC, where that was wanted. */
+    fl_error damage;         /* What could not be read, if anything. */
+    long host_copies;
+} fl_source_info;
+
+/* All of it outlives the source. */
+typedef struct {
+    const char *name; /* For the log. */
+    fl_backend *backend;
+    fl_stream *upload;
+    fl_pool *pool;   /* The source fills it when it knows the frames' size. */
+    int frames_held; /* How many the pipeline holds at most. */
+} fl_source_setup;
+
+/* A frame, or else a packet of another track. The reader owns it. */
+typedef struct {
+    fl_frame *frame;
+    fl_packet *packet;
+} fl_item;
+
+typedef struct fl_source fl_source;
+
+/* Each kind of source begins with this. */
+struct fl_source {
+    fl_source_info info;
+    fl_status (*start)(fl_source *source, const fl_source_setup *setup, fl_error *err);
+    /* FL_END after the last frame, when the decoder has been drained. */
+    fl_status (*read)(fl_source *source, fl_item *item, fl_error *err);
+    void (*close)(fl_source *source);
+};
+
+/* Any thread may set *stop, which ends the input as soon as possible, even in a wait. */
+FL_MUST_USE fl_status fl_source_open(fl_source **out, const fl_input_spec *spec, const atomic_int *stop,
+                                     fl_error *err);
+/* What can be told without opening it. */
+FL_MUST_USE fl_status fl_source_check(const fl_input_spec *spec, fl_error *err);
+
+FL_MUST_USE fl_status fl_file_source_open(fl_source **out, const fl_input_spec *spec, const atomic_int *stop,
+                                          fl_error *err);
+FL_MUST_USE fl_status fl_demo_source_open(fl_source **out, const fl_input_spec *spec, const atomic_int *stop,
+                                          fl_error *err);

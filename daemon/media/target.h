@@ -1,0 +1,20 @@
+/* What an output's URL, format and codec mean, worked out before anything is opened. Threads: any. */
+#pragma once
+
+#include "config/spec.h"
+
+enum { FL_MAX_ENCODER_CHOICES = 4 };
+
+typedef struct {
+    const struct AVOutputFormat *muxer; /* NULL if frames are dropped without being encoded. */
+    const struct AVCodec *encoders[FL_MAX_ENCODER_CHOICES + 1]; /* To try in order; ends with NULL. */
+    bool is_picture;                                            /* Holds one frame. */
+    bool global_header; /* The container wants the codec's parameters up front. */
+    bool fixed_rate;    /* It counts frames instead of stamping them. */
+    bool is_y4m;
+} fl_target;
+
+FL_MUST_USE fl_status fl_target_resolve(fl_target *target, const fl_output_spec *spec, fl_error *err);
+
+/* Whether one encoder's packets would suit both. */
+bool fl_targets_share_encoder(const fl_target *a, const fl_target *b);

@@ -1,0 +1,28 @@
+/* Takes a fixed number of slots round the stages, in order: decode, filter, complete, and decode again.
+ * Ownership: the ring hands out slot numbers; a stage may touch that slot from acquire until release.
+ * Threads: one for each stage. A slow stage makes the others wait. */
+#pragma once
+
+#include <pthread.h>
+
+#include "base/macros.h"
+
+typedef enum { FL_RING_DECODE, FL_RING_FILTER, FL_RING_COMPLETE, FL_RING_STAGES } fl_ring_stage;
+
+typedef struct {
+    pthread_mutex_t lock;
+    pthread_cond_t ready[FL_RING_STAGES];
+    int64_t released[FL_RING_STAGES];
+    int slots;
+    bool closed;
+} fl_ring;
+
+void fl_ring_init(fl_ring *ring, int slots);
+void fl_ring_destroy(fl_ring *ring);
+
+/* Waits for the stage's next slot. False once the ring is closed and the stage has seen every frame. */
+FL_MUST_USE bool fl_ring_acquire(fl_ring *ring, fl_ring_stage stage, int *slot);
+void fl_ring_release(fl_ring *ring, fl_ring_stage stage);
+
+/* The decoder's thread, after its last release. */
+void fl_ring_close(fl_ring *ring);

@@ -1,0 +1,84 @@
+#include "pipeline/stats.h"
+
+#include "base/log.h"
+#include "pipeline/json.h"
+
+static const char *const stage_names[FL_STAGE_COUNT] = { "decode",   "upload", "filter",
+                                                         "download", "encode", "write" };
+
+static fl_stage bottleneck(const fl_stats *stats)
+{
+    fl_stage slowest = FL_STAGE_DECODE;
+    for (fl_stage stage = 0; stage < FL_STAGE_COUNT; stage++)
+        if (stats->stage_seconds[stage] > stats->stage_seconds[slowest])
+            slowest = stage;
+    return slowest;
+}
+
+void fl_stats_log(const fl_stats *stats, const char *name)
+{
+    const fl_backend_info *backend = fl_backend_describe(stats->choice.backend);
+    fl_error line;
+    fl_error_set(&line, "%lld frame%s in %.2f s", (long long)stats->frames_out,
+                 stats->frames_out == 1 ? "" : "s", stats->seconds);
+    if (stats->frames_out > 1)
+        fl_error_append(&line, " (%.0f fps, slowest stage: %s)", (double)stats->frames_out / stats->seconds,
+                        stage_names[bottleneck(stats)]);
+    fl_error_append(&line, " on %s (%s%s%s)", backend->kind_name, backend->name,
+                    stats->choice.reason.text[0] ? "; " : "", stats->choice.reason.text);
+    for (int i = 0; i < stats->output_count; i++)
+        fl_error_append(&line, "%s %s", i ? "," : " to", stats->outputs[i].url);
+    fl_log(FL_LOG_INFO, name, "%s", line.text);
+}
+
+static json_t *reason_or_null(const fl_error *reason)
+{
+    return reason->text[0] ? fl_json_text(reason->text) : json_null();
+}
+
+static json_t *to_json(const fl_stats *stats)
+{
+    json_t *stages = json_object(), *outputs = json_array();
+    for (fl_stage stage = 0; stage < FL_STAGE_COUNT; stage++)
+        json_object_set_new(stages, stage_names[stage], json_real(stats->stage_seconds[stage] * 1e3));
+    for (int i = 0; i < stats->output_count; i++)
+        json_array_append_new(outputs, json_pack("{so ss sI}", "url", fl_json_text(stats->outputs[i].url),
+                                                 "encoder", stats->outputs[i].encoder, "frames",
+                                                 (json_int_t)stats->outputs[i].frames));
+    const fl_backend_info *backend = fl_backend_describe(stats->choice.backend);
+    // clang-format off
+    return json_pack("{ss ss so ss so ss sI sI sI sf sf sI sI sI sI so ss si so so}",
+        "backend", backend->kind_name,
+        "device", backend->name,
+        "backend_reason", reason_or_null(&stats->choice.reason),
+        "decoder", stats->decoder,
+        "decoder_reason", reason_or_null(&stats->decoder_reason),
+        "encoder", stats->outputs[0].encoder,
+        "frames_in", (json_int_t)stats->frames_in,
+        "frames_out", (json_int_t)stats->frames_out,
+        "frames_dropped", (json_int_t)stats->frames_dropped,
+        "seconds", stats->seconds,
+        "startup_seconds", stats->startup_seconds,
+        "frame_allocations_after_start", (json_int_t)stats->frame_allocations_after_start,
+        "host_frame_copies", (json_int_t)stats->host_frame_copies,
+        "device_bytes", (json_int_t)stats->device_bytes,
+        "pinned_bytes", (json_int_t)stats->pinned_bytes,
+        "stage_ms", stages,
+        "bottleneck", stage_names[bottleneck(stats)],
+        "branches", stats->branch_count,
+        "outputs", outputs,
+        "damage", reason_or_null(&stats->damage));
+    // clang-format on
+}
+
+fl_status fl_stats_write(const fl_stats *stats, const char *path, bool makes_folders, fl_error *err)
+{
+    fl_json_writer writer;
+    fl_status status = fl_json_writer_open(&writer, path, makes_folders, err);
+    if (status == FL_OK)
+        status = fl_json_write_line(writer.stream, to_json(stats), err);
+    if (status == FL_OK)
+        status = fl_json_writer_finish(&writer, err);
+    fl_json_writer_close(&writer);
+    return status;
+}

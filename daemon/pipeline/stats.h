@@ -1,0 +1,38 @@
+/* What a finished job did. Everything here is counted or timed. Threads: its owner's. */
+#pragma once
+
+#include "pipeline/backends.h"
+
+typedef enum {
+    FL_STAGE_DECODE,
+    FL_STAGE_UPLOAD,
+    FL_STAGE_FILTER,
+    FL_STAGE_DOWNLOAD,
+    FL_STAGE_ENCODE,
+    FL_STAGE_WRITE,
+    FL_STAGE_COUNT
+} fl_stage;
+
+typedef struct {
+    fl_backend_choice choice;
+    const char *decoder;
+    fl_error decoder_reason;
+    fl_error damage; /* Empty unless part of the input was lost. */
+    int64_t frames_in, frames_out, frames_dropped;
+    double seconds, startup_seconds;
+    long frame_allocations_after_start, host_frame_copies;
+    size_t device_bytes, pinned_bytes;
+    double stage_seconds[FL_STAGE_COUNT]; /* The mean for a frame; of the slowest branch or output. */
+    int branch_count, output_count;
+    struct {
+        const char *url, *encoder;
+        int64_t frames;
+    } outputs[FL_MAX_OUTPUTS];
+} fl_stats;
+
+/* One line for people: frames, speed, and what did the work. */
+void fl_stats_log(const fl_stats *stats, const char *name);
+
+/* One JSON object, to a file or to "-". */
+FL_MUST_USE fl_status fl_stats_write(const fl_stats *stats, const char *path, bool makes_folders,
+                                     fl_error *err);

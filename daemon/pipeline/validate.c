@@ -1,0 +1,125 @@
+#include "pipeline/validate.h"
+
+#include <string.h>
+#include <unistd.h>
+
+#include "base/log.h"
+#include "media/output_file.h"
+#include "media/source.h"
+#include "media/target.h"
+
+enum { MAX_WRITTEN = FL_MAX_OUTPUTS + 1 };
+
+typedef struct {
+    const fl_pipeline_spec *specs;
+    int count;
+    bool about_to_run;
+    fl_status worst;
+} validation;
+
+typedef struct {
+    const char *urls[MAX_WRITTEN];
+    int count;
+} written;
+
+static bool note(validation *v, const fl_pipeline_spec *spec, fl_status status, const fl_error *err)
+{
+    if (status == FL_OK)
+        return true;
+    fl_log(FL_LOG_ERROR, spec->origin, "%s", err->text);
+    if (v->worst != FL_ERR_USAGE)
+        v->worst = status;
+    return false;
+}
+
+/* The outputs first, and then the reports. */
+static written written_by(const fl_pipeline_spec *spec)
+{
+    written all = { .count = 0 };
+    for (int i = 0; spec->enabled && i < spec->output_count; i++)
+        all.urls[all.count++] = spec->outputs[i].url;
+    if (spec->enabled && spec->stats)
+        all.urls[all.count++] = spec->stats;
+    return all;
+}
+
+static bool is_standard_stream(const char *url)
+{
+    return strcmp(url, "-") == 0;
+}
+
+static bool overwrites_input(const char *url, const char *input)
+{
+    if (!fl_url_is_path(url) && !is_standard_stream(url))
+        return false;
+    const char *path = is_standard_stream(url) ? "/dev/stdout" : url;
+    return is_standard_stream(input) ? fl_same_file(path, "/dev/stdin") : fl_same_file(path, input);
+}
+
+/* Several pipelines may each print their lines of JSON, but nothing else can share standard output. */
+static bool collide(const char *a, const char *b, bool both_reports)
+{
+    if (is_standard_stream(a) && is_standard_stream(b))
+        return !both_reports;
+    return fl_url_is_path(a) && fl_url_is_path(b) && fl_same_file(a, b);
+}
+
+static fl_status check_conflicts(const validation *v, const fl_pipeline_spec *spec, int index, fl_error *err)
+{
+    const char *url = written_by(spec).urls[index];
+    for (const fl_pipeline_spec *other = v->specs; other < v->specs + v->count; other++) {
+        if (other->enabled && overwrites_input(url, other->input.url))
+            return fl_fail(err, FL_ERR_USAGE,
+                           "'%s' is the input%s%s, which is never written to; choose another name", url,
+                           other == spec ? "" : " of ", other == spec ? "" : other->name);
+        const written others = written_by(other);
+        for (int i = 0; other <= spec && i < (other == spec ? index : others.count); i++)
+            if (collide(url, others.urls[i], index >= spec->output_count && i >= other->output_count))
+                return fl_fail(err, FL_ERR_USAGE,
+                               "two things would be written to '%s'; give each its own file", url);
+    }
+    return FL_OK;
+}
+
+static fl_status check_place(const validation *v, const fl_pipeline_spec *spec, int index, fl_error *err)
+{
+    const char *url = written_by(spec).urls[index];
+    const bool is_report = index >= spec->output_count;
+    if (is_standard_stream(url) && !is_report && v->about_to_run && isatty(STDOUT_FILENO))
+        return fl_fail(err, FL_ERR_USAGE,
+                       "standard output is a terminal; pipe it to a player, or name a file");
+    if (is_report ? is_standard_stream(url) : !fl_url_is_path(url))
+        return FL_OK;
+    const fl_status status = fl_output_file_check(url, is_report || spec->outputs[index].overwrite,
+                                                  spec->outputs[0].makes_folders, err);
+    if (status == FL_OK || v->about_to_run)
+        return status;
+    fl_log(FL_LOG_WARNING, spec->origin, "%s", err->text);
+    return FL_OK;
+}
+
+static void validate_pipeline(validation *v, const fl_pipeline_spec *spec)
+{
+    fl_error err;
+    fl_target target;
+    if (spec->backend == FL_USE_CPU && spec->input.decoder == FL_DECODER_NVDEC)
+        note(v, spec, fl_fail(&err, FL_ERR_USAGE, "NVDEC needs the cuda back end; change one of the two"),
+             &err);
+    note(v, spec, fl_source_check(&spec->input, &err), &err);
+
+    bool resolves[MAX_WRITTEN] = { false };
+    for (int i = 0; i < spec->output_count; i++)
+        resolves[i] = note(v, spec, fl_target_resolve(&target, &spec->outputs[i], &err), &err);
+    for (int i = 0; i < written_by(spec).count; i++)
+        if ((i >= spec->output_count || resolves[i]) &&
+            note(v, spec, check_conflicts(v, spec, i, &err), &err))
+            note(v, spec, check_place(v, spec, i, &err), &err);
+}
+
+fl_status fl_validate_pipelines(const fl_pipeline_spec *specs, int count, bool about_to_run)
+{
+    validation v = { specs, count, about_to_run, FL_OK };
+    for (int i = 0; i < count; i++)
+        validate_pipeline(&v, &specs[i]);
+    return v.worst;
+}

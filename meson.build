@@ -14,6 +14,9 @@ add_project_arguments(
   language: 'c',
 )
 
+# GCC would merge two taps' loops into one that it then fails to vectorise.
+add_project_arguments(cc.get_supported_arguments('-fno-loop-unroll-and-jam'), language: 'c')
+
 nvcc = find_program('nvcc', '/usr/local/cuda/bin/nvcc', required: get_option('cuda'))
 have_cuda = nvcc.found()
 cuda_runtime = []

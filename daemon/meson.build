@@ -31,6 +31,7 @@ sources = files(
   'pipeline/stages.c',
   'pipeline/state.c',
   'pipeline/stats.c',
+  'pipeline/trial.c',
   'pipeline/validate.c',
   'service/service.c',
   'service/signals.c',

@@ -1,0 +1,40 @@
+cmocka = dependency('cmocka', required: get_option('tests'), include_type: 'system')
+if not cmocka.found()
+  subdir_done()
+endif
+
+support = declare_dependency(
+  link_with: static_library('support',
+    'support/feed.c',
+    'support/pictures.c',
+    'support/support.c',
+    dependencies: [daemon, cmocka],
+  ),
+  dependencies: [daemon, cmocka],
+)
+
+definitions = files(
+  'kernels/definitions/gaussian.c',
+  'kernels/definitions/gray.c',
+)
+
+# Each program: its sources, and the back ends that it runs on.
+programs = {
+  'backend': [['kernels/test_backend.c'], ['cpu', 'cuda']],
+  'convert': [['kernels/test_convert.c'], ['cpu', 'cuda']],
+  'filters': [['kernels/test_filters.c', definitions], ['cpu', 'cuda']],
+  'plan': [['kernels/test_plan.c'], ['cpu', 'cuda']],
+  'repack': [['kernels/test_repack.c'], ['cpu', 'cuda']],
+  'text': [['kernels/test_text.c'], ['cpu']],
+  'pipeline': [['daemon/test_pipeline.c'], ['cpu', 'cuda']],
+}
+if have_cuda
+  programs += {'gpu_fault': [['daemon/test_gpu_fault.c', compile_cuda.process('daemon/stray_write.cu')], ['cuda']]}
+endif
+
+foreach name, program : programs
+  built = executable('test_' + name, program[0], dependencies: support)
+  foreach backend : program[1]
+    test(name + '-' + backend, built, args: backend, suite: backend, timeout: 600)
+  endforeach
+endforeach

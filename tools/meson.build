@@ -1,0 +1,6 @@
+executable('workloads',
+  'workloads/kernel.c',
+  'workloads/main.c',
+  'workloads/ring.c',
+  dependencies: daemon,
+)

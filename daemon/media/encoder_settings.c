@@ -59,19 +59,17 @@ static void set_quality(AVCodecContext *context, AVDictionary **options, int qua
     }
 }
 
-/* One preset must serve whichever of NVENC and x264 opens. */
+/* One preset must serve whichever of NVENC and x264 opens. NULL if x264 or x265 would not know it. */
 static const char *translate_preset(const AVCodec *codec, const char *preset)
 {
-    static const char *const software[] = { "ultrafast", "superfast", "veryfast", "faster",  "fast",
-                                            "medium",    "slow",      "slower",   "veryslow" };
-    static const char *const nvenc[] = { "p1", "p1", "p2", "p3", "p3", "p4", "p5", "p6", "p7" };
-    for (int i = 0; i < FL_COUNT(software); i++) {
-        if (fl_is_nvenc(codec) && strcmp(preset, software[i]) == 0)
-            return nvenc[i];
-        if (av_match_name(codec->name, "libx264,libx265") && strcmp(preset, nvenc[i]) == 0)
-            return software[i];
-    }
-    return preset;
+    static const char *const x264[] = { "ultrafast", "superfast", "veryfast", "faster",   "fast",
+                                        "medium",    "slow",      "slower",   "veryslow", "placebo" };
+    static const char *const nvenc[] = { "p1", "p1", "p2", "p3", "p3", "p4", "p5", "p6", "p7", "p7" };
+    const bool is_x264 = av_match_name(codec->name, "libx264,libx264rgb,libx265");
+    for (int i = 0; i < FL_COUNT(x264); i++)
+        if (strcmp(preset, x264[i]) == 0 || strcmp(preset, nvenc[i]) == 0)
+            return is_x264 ? x264[i] : fl_is_nvenc(codec) ? nvenc[i] : preset;
+    return is_x264 ? NULL : preset;
 }
 
 static bool user_sets_rate(const fl_encoding_spec *spec)
@@ -117,6 +115,10 @@ fl_status fl_encoder_settings_apply(AVCodecContext *context, AVDictionary **opti
 
     if (spec->preset && !has_option(context, "preset"))
         return fl_fail(err, FL_ERR_USAGE, "%s has no presets; leave the preset out", codec->name);
+    if (spec->preset && !translate_preset(codec, spec->preset))
+        return fl_fail(err, FL_ERR_USAGE,
+                       "%s has no preset '%.60s'; use ultrafast, veryfast, medium, slow or the like",
+                       codec->name, spec->preset);
     if (spec->preset)
         av_dict_set(options, "preset", translate_preset(codec, spec->preset), 0);
     FL_TRY(fl_av_add_pairs(options, &spec->codec_options, err));

@@ -1,0 +1,11 @@
+#include "backend/launch.cuh"
+
+static __global__ void write_at(int *address)
+{
+    *address = 1;
+}
+
+extern "C" void queue_stray_write(fl_stream *stream)
+{
+    fl_launch(stream, write_at, 1, 1, reinterpret_cast<int *>(16));
+}

@@ -1,0 +1,21 @@
+/* A chain's kernels alone, on pictures that are on the device already. */
+#include "workloads.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "pipeline/trial.h"
+
+void time_kernel(fl_backend *gpu, const fl_chain *chain, const fl_format *format)
+{
+    fl_error err;
+    fl_trial *trial;
+    double seconds;
+    const fl_picture input = random_picture(format, 1);
+    must(fl_trial_create(&trial, gpu, chain, &input, &err), &err);
+    must(fl_trial_time(trial, FL_TRIAL_FILTER, &seconds, &err), &err);
+    check_against_cpu(chain, &input, fl_trial_result(trial));
+    printf("us %f\n", seconds * 1e6);
+    fl_trial_destroy(trial);
+    free(input.planes[0].data);
+}

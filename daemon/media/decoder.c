@@ -36,7 +36,9 @@ static enum AVPixelFormat choose_nvdec(AVCodecContext *context, const enum AVPix
 {
     fl_decoder *decoder = context->opaque;
     decoder->nvdec_refused = false;
-    for (const enum AVPixelFormat *format = offered; *format != AV_PIX_FMT_NONE; format++)
+    /* At an odd height libav looks for the chroma one row too early in NVDEC's surface. */
+    const bool is_even = (context->coded_width | context->coded_height) % 2 == 0;
+    for (const enum AVPixelFormat *format = offered; is_even && *format != AV_PIX_FMT_NONE; format++)
         if (*format == AV_PIX_FMT_CUDA)
             return *format;
     decoder->nvdec_refused = true;

@@ -192,11 +192,11 @@ static void *run_completion_thread(void *argument)
 static fl_status set_up_slot(fl_pipeline *p, fl_slot *slot, fl_error *err)
 {
     fl_backend *backend = p->choice.backend;
-    FL_TRY(fl_event_create(backend, false, &slot->upload_done, err));
-    FL_TRY(fl_event_create(backend, false, &slot->filter_done, err));
-    FL_TRY(fl_event_create(backend, false, &slot->download_done, err));
+    FL_TRY(fl_event_create(backend, FL_EVENT_JOINING, &slot->upload_done, err));
+    FL_TRY(fl_event_create(backend, FL_EVENT_JOINING, &slot->filter_done, err));
+    FL_TRY(fl_event_create(backend, FL_EVENT_WAITED_FOR, &slot->download_done, err));
     for (fl_mark m = 0; m < FL_MARK_COUNT; m++)
-        FL_TRY(fl_event_create(backend, true, &slot->marks[m], err));
+        FL_TRY(fl_event_create(backend, FL_EVENT_TIMED, &slot->marks[m], err));
     for (int b = 0; !p->is_direct && b < p->branch_count; b++)
         FL_TRY(fl_block_reserve(&slot->filtered[b], &p->account, FL_MEMORY_DEVICE,
                                 fl_picture_bytes(&p->branches[b].info->format), err));
@@ -214,7 +214,7 @@ fl_status fl_stages_start(fl_pipeline *p, const fl_frame *first, fl_error *err)
             FL_TRY(reserve_upload(p, slot, &first->picture, err));
     }
     if (p->job->on_marks)
-        FL_TRY(fl_event_create(p->choice.backend, true, &p->epoch, err));
+        FL_TRY(fl_event_create(p->choice.backend, FL_EVENT_TIMED, &p->epoch, err));
     FL_TRY(make_plan(p, &first->picture.format, err));
     FL_TRY(fl_thread_start(&p->filter_thread, "fl-filter", run_filter_thread, p, err));
     return fl_thread_start(&p->completion_thread, "fl-complete", run_completion_thread, p, err);

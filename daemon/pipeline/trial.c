@@ -61,8 +61,8 @@ static fl_status set_up(fl_trial *trial, const fl_chain *chain, const fl_picture
     };
     FL_TRY(fl_plan_create(&trial->plan, &request, err));
     FL_TRY(fl_stream_create(backend, &trial->stream, err));
-    FL_TRY(fl_event_create(backend, true, &trial->start, err));
-    FL_TRY(fl_event_create(backend, true, &trial->end, err));
+    FL_TRY(fl_event_create(backend, FL_EVENT_TIMED, &trial->start, err));
+    FL_TRY(fl_event_create(backend, FL_EVENT_TIMED, &trial->end, err));
     FL_TRY(reserve(trial, err));
 
     memcpy(trial->host_input.data, input->planes[0].data, trial->inputs[0].bytes);

@@ -40,9 +40,9 @@ void fl_stream_destroy(fl_stream *stream)
         stream->backend->driver->stream_destroy(stream);
 }
 
-fl_status fl_event_create(fl_backend *backend, bool timed, fl_event **out, fl_error *err)
+fl_status fl_event_create(fl_backend *backend, fl_event_use use, fl_event **out, fl_error *err)
 {
-    return backend->driver->event_create(backend, timed, out, err);
+    return backend->driver->event_create(backend, use, out, err);
 }
 
 void fl_event_destroy(fl_event *event)

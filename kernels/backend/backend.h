@@ -15,6 +15,9 @@ typedef struct fl_event fl_event;
 
 typedef enum { FL_BACKEND_CPU, FL_BACKEND_CUDA } fl_backend_kind;
 
+/* Any event can join two streams. The further uses each cost the stream that records it some microseconds. */
+typedef enum { FL_EVENT_JOINING, FL_EVENT_WAITED_FOR, FL_EVENT_TIMED } fl_event_use;
+
 typedef struct {
     fl_backend_kind kind;
     const char *kind_name;
@@ -37,8 +40,7 @@ const fl_backend_info *fl_backend_describe(const fl_backend *backend);
 /* Destroying a stream waits until it is idle. Both destroy calls take NULL too. */
 FL_MUST_USE fl_status fl_stream_create(fl_backend *backend, fl_stream **out, fl_error *err);
 void fl_stream_destroy(fl_stream *stream);
-/* Only timed events can be given to fl_event_elapsed; they cost the stream a little more. */
-FL_MUST_USE fl_status fl_event_create(fl_backend *backend, bool timed, fl_event **out, fl_error *err);
+FL_MUST_USE fl_status fl_event_create(fl_backend *backend, fl_event_use use, fl_event **out, fl_error *err);
 void fl_event_destroy(fl_event *event);
 
 /* Between any two of pinned and device memory. */

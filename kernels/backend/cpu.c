@@ -147,9 +147,9 @@ static void copy(fl_stream *stream, void *to, const void *from, size_t bytes)
     fl_stream_call(stream, run_copy, &(copy_task){ to, from, bytes }, sizeof(copy_task));
 }
 
-static fl_status event_create(fl_backend *backend, bool timed, fl_event **out, fl_error *err)
+static fl_status event_create(fl_backend *backend, fl_event_use use, fl_event **out, fl_error *err)
 {
-    (void)timed;
+    (void)use;
     cpu_event *event = calloc(1, sizeof *event);
     if (!event)
         return fl_fail_memory(err);

@@ -11,7 +11,7 @@ typedef struct {
     void (*free)(fl_backend *backend, fl_memory_kind kind, void *data);
     fl_status (*stream_create)(fl_backend *backend, fl_stream **out, fl_error *err);
     void (*stream_destroy)(fl_stream *stream);
-    fl_status (*event_create)(fl_backend *backend, bool timed, fl_event **out, fl_error *err);
+    fl_status (*event_create)(fl_backend *backend, fl_event_use use, fl_event **out, fl_error *err);
     void (*event_destroy)(fl_event *event);
     void (*copy)(fl_stream *stream, void *to, const void *from, size_t bytes);
     void (*record)(fl_stream *stream, fl_event *event);

@@ -22,11 +22,14 @@ def bytes_made(name, *options):
     (f"{X265} -pix_fmt yuv420p10le", "320x240"),
     (f"{X265} -pix_fmt yuv420p12le", "320x240"),
     (f"{X265} -pix_fmt yuv444p10le", "320x240"),
-    ("-c:v libvpx-vp9 -deadline realtime -vf scale=319:239 -pix_fmt yuv420p", "320x240"),
+    ("-c:v libvpx-vp9 -deadline realtime -pix_fmt yuv420p", "322x238"),
     ("-c:v libaom-av1 -usage realtime -cpu-used 8 -pix_fmt yuv420p", "320x240"),
 ])
 def test_nvdec_software_and_the_cpu_give_the_same_bytes(encoding, size):
     make_clip("in.mkv", 30, size, encoding)
+    for each in json.loads(framelathe("devices", "--json").stdout)["decoders"] if "aom" in encoding else []:
+        if (each["codec"], each["name"], each["available"]) == ("av1", "nvdec", False):
+            pytest.skip("this GPU does not decode AV1")
     _, expected = bytes_made("in.mkv", "--backend", "cpu")
     for decoder in ("nvdec", "software"):
         stats, made = bytes_made("in.mkv", "--backend", "cuda", "--decoder", decoder)
@@ -39,6 +42,7 @@ def test_nvdec_software_and_the_cpu_give_the_same_bytes(encoding, size):
     ("-c:v libx264 -pix_fmt yuv444p", "320x240", "does not take h264 yuv444p"),
     (H264, "32x16", "does not take h264 yuv420p at 32x16"),
     (f"{H264} -bsf:v h264_metadata=crop_left=6", "320x240", "cropped on the left"),
+    ("-c:v libvpx-vp9 -deadline realtime -vf scale=319:239 -pix_fmt yuv420p", "320x240", "at 319x239"),
     ("-c:v ffv1", "320x240", "no NVDEC support for ffv1"),
 ])
 def test_a_stream_that_nvdec_refuses_falls_back_and_says_why(encoding, size, reason):

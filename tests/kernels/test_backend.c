@@ -19,7 +19,7 @@ static void events_order_work_across_streams(void **state)
                                    BYTES, &err));
     for (int i = 0; i < STREAMS; i++) {
         assert_ok(fl_stream_create(backend, &streams[i], &err));
-        assert_ok(fl_event_create(backend, true, &events[i], &err));
+        assert_ok(fl_event_create(backend, FL_EVENT_TIMED, &events[i], &err));
     }
     assert_ok(fl_event_wait(events[0], &err)); /* Never recorded, so it holds nothing back. */
 

@@ -26,7 +26,7 @@ const fl_option fl_pipeline_keys[] = {
 };
 
 const fl_option fl_ring_keys[] = {
-    { FL_OPTION_INT(fl_ring_spec, slots), .min = 1, .max = 64, .initial = 4, .flag = "slots",
+    { FL_OPTION_INT(fl_ring_spec, slots), .min = 1, .max = FL_MAX_SLOTS, .initial = 4, .flag = "slots",
       .value_name = "N", .help = "Frames in flight between decoder and encoder" },
     { 0 },
 };

@@ -4,7 +4,7 @@
 
 #include "chain/chain.h"
 
-enum { FL_MAX_OUTPUTS = 16, FL_UNSET = -1 };
+enum { FL_MAX_OUTPUTS = 16, FL_MAX_SLOTS = 64, FL_UNSET = -1 };
 
 enum { FL_USE_AUTO, FL_USE_CUDA, FL_USE_CPU };
 enum { FL_DECODER_AUTO, FL_DECODER_NVDEC, FL_DECODER_SOFTWARE };

@@ -88,13 +88,11 @@ static fl_status start(fl_pipeline *p, opening *first, fl_error *err)
 
 static void publish(fl_pipeline *p, fl_frame *frame)
 {
-    int slot;
-    if (p->failed || !fl_ring_acquire(&p->ring, FL_RING_DECODE, &slot)) {
+    if (p->failed) {
         fl_frame_free(frame);
         return;
     }
-    p->slots[slot].input = frame;
-    p->frames_in++;
+    p->inputs[p->frames_in++ % (p->slot_count + 1)] = frame;
     fl_ring_release(&p->ring, FL_RING_DECODE);
 }
 
@@ -119,7 +117,9 @@ static void feed(fl_pipeline *p, opening *first)
 
     fl_error err;
     fl_item item;
-    for (const bool wants_more = wants_more_than_one_frame(p); wants_more && !p->failed;) {
+    const bool wants_more = wants_more_than_one_frame(p);
+    /* Waiting for room before decoding, not after, holds one frame fewer. */
+    for (int64_t n; wants_more && !p->failed && fl_ring_acquire(&p->ring, FL_RING_DECODE, &n);) {
         const fl_status status = read_item(p, &item, &err);
         if (status != FL_OK) {
             fl_pipeline_check(p, status == FL_END ? FL_OK : status, &err);

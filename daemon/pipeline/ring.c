@@ -15,11 +15,12 @@ void fl_ring_destroy(fl_ring *ring)
     pthread_mutex_destroy(&ring->lock);
 }
 
-static bool has_slot(const fl_ring *ring, fl_ring_stage stage)
+static bool may_go_on(const fl_ring *ring, fl_ring_stage stage)
 {
+    const int64_t ahead = ring->released[stage] - ring->released[FL_RING_COMPLETE];
     if (stage == FL_RING_DECODE)
-        return ring->released[stage] - ring->released[FL_RING_COMPLETE] < ring->slots;
-    return ring->released[stage] < ring->released[stage - 1];
+        return ahead <= ring->slots;
+    return ahead < ring->slots && ring->released[stage] < ring->released[stage - 1];
 }
 
 static bool has_ended(const fl_ring *ring, fl_ring_stage stage)
@@ -27,13 +28,13 @@ static bool has_ended(const fl_ring *ring, fl_ring_stage stage)
     return ring->closed && ring->released[stage] == ring->released[FL_RING_DECODE];
 }
 
-bool fl_ring_acquire(fl_ring *ring, fl_ring_stage stage, int *slot)
+bool fl_ring_acquire(fl_ring *ring, fl_ring_stage stage, int64_t *number)
 {
     pthread_mutex_lock(&ring->lock);
-    while (!has_ended(ring, stage) && !has_slot(ring, stage))
+    while (!has_ended(ring, stage) && !may_go_on(ring, stage))
         pthread_cond_wait(&ring->ready[stage], &ring->lock);
     const bool acquired = !has_ended(ring, stage);
-    *slot = (int)(ring->released[stage] % ring->slots);
+    *number = ring->released[stage];
     pthread_mutex_unlock(&ring->lock);
     return acquired;
 }
@@ -42,8 +43,12 @@ void fl_ring_release(fl_ring *ring, fl_ring_stage stage)
 {
     pthread_mutex_lock(&ring->lock);
     ring->released[stage]++;
+    const bool filter_may = may_go_on(ring, FL_RING_FILTER);
     pthread_mutex_unlock(&ring->lock);
-    pthread_cond_signal(&ring->ready[(stage + 1) % FL_RING_STAGES]);
+    if (stage != FL_RING_FILTER && filter_may)
+        pthread_cond_signal(&ring->ready[FL_RING_FILTER]);
+    if (stage != FL_RING_DECODE)
+        pthread_cond_signal(&ring->ready[(stage + 1) % FL_RING_STAGES]);
 }
 
 void fl_ring_close(fl_ring *ring)

@@ -1,5 +1,7 @@
-/* Takes a fixed number of slots round the stages, in order: decode, filter, complete, and decode again.
- * Ownership: the ring hands out slot numbers; a stage may touch that slot from acquire until release.
+/* Takes frames round the stages, in order: decode, filter, complete. At most `slots` frames are between the
+ * last two. The decoder may be one further ahead, so that a slot which comes free has its next frame waiting.
+ * Ownership: the ring hands out frame numbers, from 0. From acquire until release a stage may touch input
+ *   `number % (slots + 1)`, and the later stages also slot `number % slots`.
  * Threads: one for each stage. A slow stage makes the others wait. */
 #pragma once
 
@@ -20,8 +22,9 @@ typedef struct {
 void fl_ring_init(fl_ring *ring, int slots);
 void fl_ring_destroy(fl_ring *ring);
 
-/* Waits for the stage's next slot. False once the ring is closed and the stage has seen every frame. */
-FL_MUST_USE bool fl_ring_acquire(fl_ring *ring, fl_ring_stage stage, int *slot);
+/* Waits for the stage's next frame, which stays the same until it is released. False once the ring is closed
+ * and the stage has seen every frame. */
+FL_MUST_USE bool fl_ring_acquire(fl_ring *ring, fl_ring_stage stage, int64_t *number);
 void fl_ring_release(fl_ring *ring, fl_ring_stage stage);
 
 /* The decoder's thread, after its last release. */

@@ -129,9 +129,11 @@ static void *run_filter_thread(void *argument)
 {
     fl_pipeline *p = argument;
     fl_error err;
-    int64_t index = 0;
-    for (int s; fl_ring_acquire(&p->ring, FL_RING_FILTER, &s); fl_ring_release(&p->ring, FL_RING_FILTER)) {
-        if (!p->failed && fl_pipeline_check(p, queue_frame(p, &p->slots[s], index++, &err), &err))
+    for (int64_t n; fl_ring_acquire(&p->ring, FL_RING_FILTER, &n);
+         fl_ring_release(&p->ring, FL_RING_FILTER)) {
+        fl_slot *slot = &p->slots[n % p->slot_count];
+        slot->input = p->inputs[n % (p->slot_count + 1)];
+        if (!p->failed && fl_pipeline_check(p, queue_frame(p, slot, n, &err), &err))
             continue;
         /* The slot's events may not cover what was queued, and its memory is about to be given back. */
         fl_pipeline_check(p, fl_stream_finish(p->upload, &err), &err);
@@ -184,8 +186,9 @@ static void complete(fl_pipeline *p, fl_slot *slot)
 static void *run_completion_thread(void *argument)
 {
     fl_pipeline *p = argument;
-    for (int s; fl_ring_acquire(&p->ring, FL_RING_COMPLETE, &s); fl_ring_release(&p->ring, FL_RING_COMPLETE))
-        complete(p, &p->slots[s]);
+    for (int64_t n; fl_ring_acquire(&p->ring, FL_RING_COMPLETE, &n);
+         fl_ring_release(&p->ring, FL_RING_COMPLETE))
+        complete(p, &p->slots[n % p->slot_count]);
     return NULL;
 }
 

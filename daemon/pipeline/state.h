@@ -73,6 +73,7 @@ struct fl_pipeline {
     fl_event *epoch;
 
     fl_ring ring;
+    fl_frame *inputs[FL_MAX_SLOTS + 1];
     fl_slot *slots;
     int slot_count;
     fl_plan *plan; /* Filter thread, like the next. */

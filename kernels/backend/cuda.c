@@ -110,7 +110,8 @@ static void stream_destroy(fl_stream *stream)
 
 static fl_status event_create(fl_backend *backend, fl_event_use use, fl_event **out, fl_error *err)
 {
-    const unsigned flags = (use == FL_EVENT_WAITED_FOR ? cudaEventBlockingSync : 0) | (use == FL_EVENT_TIMED ? 0 : cudaEventDisableTiming);
+    const unsigned flags = (use == FL_EVENT_WAITED_FOR ? cudaEventBlockingSync : 0) |
+                           (use == FL_EVENT_TIMED ? 0 : cudaEventDisableTiming);
     cudaEvent_t handle = NULL;
     FL_TRY(check(ON_DEVICE(backend, cudaEventCreateWithFlags(&handle, flags)), "making an event", err));
     cuda_event *event = calloc(1, sizeof *event);

@@ -14,8 +14,14 @@ support = declare_dependency(
 )
 
 definitions = files(
+  'kernels/definitions/box.c',
+  'kernels/definitions/definitions.c',
   'kernels/definitions/gaussian.c',
   'kernels/definitions/gray.c',
+  'kernels/definitions/scale.c',
+  'kernels/definitions/skin.c',
+  'kernels/definitions/tv.c',
+  'kernels/definitions/wave.c',
 )
 
 # Each program: its sources, and the back ends that it runs on.

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "backend/arena.h"
+
 /* Holds the buffers of several 8K pictures, yet leaves a small card or host most of its memory. */
 static size_t cache_limit(const fl_backend *backend)
 {
@@ -68,8 +70,10 @@ fl_status fl_block_reserve(fl_block *block, fl_account *account, fl_memory_kind 
     if (bytes == 0)
         return FL_OK;
 
-    fl_block found = take_cached(account->backend, kind, bytes);
-    if (!found.data) {
+    fl_block found = account->arena ? (fl_block){ 0 } : take_cached(account->backend, kind, bytes);
+    if (account->arena) {
+        FL_TRY(fl_arena_cut(account->arena, kind, bytes, &found.data, err));
+    } else if (!found.data) {
         found.capacity = bytes;
         const fl_status status = allocate(account->backend, kind, bytes, &found.data, err);
         if (status != FL_OK) {
@@ -93,11 +97,15 @@ void fl_block_release(fl_block *block)
     fl_backend *backend = block->account->backend;
     block->account->bytes[block->kind] -= block->bytes;
 
-    pthread_mutex_lock(&backend->cache_lock);
-    backend->cache[backend->cached_count++] = *block;
-    backend->cached_bytes += block->capacity;
-    trim_cache(backend, FL_CACHED_BLOCKS - 1, cache_limit(backend));
-    pthread_mutex_unlock(&backend->cache_lock);
+    if (block->account->arena) {
+        fl_arena_return(block->account->arena, block->data);
+    } else {
+        pthread_mutex_lock(&backend->cache_lock);
+        backend->cache[backend->cached_count++] = *block;
+        backend->cached_bytes += block->capacity;
+        trim_cache(backend, FL_CACHED_BLOCKS - 1, cache_limit(backend));
+        pthread_mutex_unlock(&backend->cache_lock);
+    }
     *block = (fl_block){ 0 };
 }
 

@@ -9,9 +9,12 @@
 
 typedef enum { FL_MEMORY_DEVICE, FL_MEMORY_PINNED, FL_MEMORY_KINDS } fl_memory_kind;
 
+typedef struct fl_arena fl_arena;
+
 /* One user's way to a back end's memory, and what that user has taken. Outlives its blocks. */
 typedef struct {
     fl_backend *backend;
+    fl_arena *arena; /* Where its blocks come from; NULL for the cache. */
     atomic_size_t bytes[FL_MEMORY_KINDS];
     atomic_long reservations;
 } fl_account;

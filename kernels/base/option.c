@@ -6,6 +6,13 @@
 #include <string.h>
 #include <strings.h>
 
+enum { MAX_PERCENT = 1000 };
+
+int fl_length_pixels(fl_length length, int whole)
+{
+    return length.is_percent ? fl_max((int)lround(length.value * whole / 100), 1) : (int)length.value;
+}
+
 static void *field_of(const fl_option *option, const void *target)
 {
     return (char *)target + option->offset;
@@ -18,6 +25,8 @@ static void store_number(const fl_option *option, void *target, double value)
         *(int *)field = (int)value;
     else if (option->type == FL_TYPE_REAL)
         *(double *)field = value;
+    else if (option->type == FL_TYPE_LENGTH)
+        *(fl_length *)field = (fl_length){ value, false };
     else if (option->type == FL_TYPE_SWITCH)
         *(bool *)field = value != 0;
 }
@@ -66,6 +75,9 @@ static bool fields_equal(fl_option_type type, const void *a, const void *b)
         return *(const int *)a == *(const int *)b;
     case FL_TYPE_REAL:
         return *(const double *)a == *(const double *)b;
+    case FL_TYPE_LENGTH:
+        return ((const fl_length *)a)->value == ((const fl_length *)b)->value &&
+               ((const fl_length *)a)->is_percent == ((const fl_length *)b)->is_percent;
     case FL_TYPE_SWITCH:
         return *(const bool *)a == *(const bool *)b;
     case FL_TYPE_TEXT:
@@ -104,6 +116,13 @@ static double parse_number(const fl_option *option, const char *text)
         value = round(value * (*end++ == 'M' ? 1e6 : 1e3));
     const bool fits_type = option->type == FL_TYPE_REAL || value == floor(value);
     return !*end && fits_type && value >= option->min && value <= option->max ? value : NAN;
+}
+
+static double parse_percent(const char *text)
+{
+    char *end;
+    const double value = strtod(text, &end);
+    return strcmp(end + strspn(end, " "), "%") == 0 && value > 0 && value <= MAX_PERCENT ? value : NAN;
 }
 
 static double parse_switch(const char *text)
@@ -158,15 +177,22 @@ fl_status fl_option_set(const fl_option *option, void *target, const char *text,
     case FL_TYPE_CHOICE:
         value = parse_choice(option, text);
         break;
+    case FL_TYPE_LENGTH:
+        if (!isnan(parse_percent(text))) {
+            *(fl_length *)field_of(option, target) = (fl_length){ parse_percent(text), true };
+            return FL_OK;
+        }
+        value = parse_number(option, text);
+        break;
     case FL_TYPE_INT:
     case FL_TYPE_REAL:
         value = parse_number(option, text);
         break;
     }
     if (isnan(value))
-        return fl_fail(err, FL_ERR_USAGE, " is '%.60s'; use %s%s", text,
+        return fl_fail(err, FL_ERR_USAGE, " is '%.60s'; use %s%s%s", text,
                        option->type == FL_TYPE_INT ? "a whole number from " : "",
-                       fl_option_values(option).text);
+                       fl_option_values(option).text, option->why_limited ? option->why_limited : "");
     store_number(option, target, value);
     return FL_OK;
 }
@@ -190,6 +216,9 @@ fl_phrase fl_option_values(const fl_option *option)
         fl_error_set(&words, "%gk to %gM", option->min / 1e3, option->max / 1e6);
     } else if (option->type == FL_TYPE_INT || option->type == FL_TYPE_REAL) {
         fl_error_set(&words, "%.10g to %.10g", option->min, option->max);
+    } else if (option->type == FL_TYPE_LENGTH) {
+        fl_error_set(&words, "%.10g to %.10g pixels, or a share up to %d%%", option->min, option->max,
+                     MAX_PERCENT);
     } else if (option->type == FL_TYPE_SWITCH) {
         fl_error_set(&words, "true or false");
     } else if (option->type == FL_TYPE_CHOICE) {
@@ -210,7 +239,7 @@ fl_phrase fl_option_default(const fl_option *option)
         snprintf(phrase.text, sizeof phrase.text, "%s", option->choices[(int)option->initial]);
     else if (option->type == FL_TYPE_SWITCH)
         snprintf(phrase.text, sizeof phrase.text, "%s", option->initial != 0 ? "true" : "false");
-    else if (option->type == FL_TYPE_INT || option->type == FL_TYPE_REAL)
+    else if (option->type == FL_TYPE_INT || option->type == FL_TYPE_REAL || option->type == FL_TYPE_LENGTH)
         snprintf(phrase.text, sizeof phrase.text, "%.10g", option->initial);
     return phrase;
 }

@@ -10,12 +10,21 @@ FL_BEGIN_C
 typedef enum {
     FL_TYPE_INT,
     FL_TYPE_REAL,
+    FL_TYPE_LENGTH, /* Pixels, to which the range applies, or a percentage of the frame. */
     FL_TYPE_SWITCH,
     FL_TYPE_CHOICE, /* An int: the index into `choices`. */
     FL_TYPE_TEXT,
     FL_TYPE_LIST,  /* Texts; each setting adds one. */
     FL_TYPE_PAIRS, /* The same, each KEY=VALUE. */
 } fl_option_type;
+
+typedef struct {
+    double value;
+    bool is_percent;
+} fl_length;
+
+/* Pixels, where the frame measures `whole`. A percentage gives at least one. */
+int fl_length_pixels(fl_length length, int whole);
 
 typedef struct {
     char **items;
@@ -32,9 +41,10 @@ typedef struct {
     const char *initial_text;   /* What "not set" does, for help. */
     const char *const *choices; /* Ends with NULL. */
     const char *help;
-    const char *flag;       /* The command line's name for it, without dashes; NULL if it has none. */
-    const char *value_name; /* For that flag's help. */
-    char letter;            /* Its short form, if any. */
+    const char *why_limited; /* Said with a refusal, where the range is not plain. */
+    const char *flag;        /* The command line's name for it, without dashes; NULL if it has none. */
+    const char *value_name;  /* For that flag's help. */
+    char letter;             /* Its short form, if any. */
 } fl_option;
 
 /* A table and the struct that it describes. */
@@ -53,6 +63,7 @@ typedef struct {
 // NOLINTEND(bugprone-macro-parentheses)
 #define FL_OPTION_INT(owner, field) FL_OPTION(owner, field, int, FL_TYPE_INT)
 #define FL_OPTION_REAL(owner, field) FL_OPTION(owner, field, double, FL_TYPE_REAL)
+#define FL_OPTION_LENGTH(owner, field) FL_OPTION(owner, field, fl_length, FL_TYPE_LENGTH)
 #define FL_OPTION_SWITCH(owner, field) FL_OPTION(owner, field, bool, FL_TYPE_SWITCH)
 #define FL_OPTION_TEXT(owner, field) FL_OPTION(owner, field, char *, FL_TYPE_TEXT)
 #define FL_OPTION_LIST(owner, field) FL_OPTION(owner, field, fl_texts, FL_TYPE_LIST)

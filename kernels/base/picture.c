@@ -61,6 +61,24 @@ size_t fl_plane_bytes(fl_plane plane)
     return (size_t)plane.pitch * plane.height;
 }
 
+fl_plane fl_plane_in(void *memory, int index, int width, int height, int sample_bytes)
+{
+    return (fl_plane){ (uint8_t *)memory + index * fl_plane_size(width, height, sample_bytes),
+                       (int)fl_plane_size(width, 1, sample_bytes), width, height };
+}
+
+size_t fl_plane_size(int width, int height, int sample_bytes)
+{
+    return fl_round_up((size_t)width * sample_bytes, FL_PITCH_MULTIPLE) * height;
+}
+
+void fl_plane_copy_rect(fl_plane to, int to_x, int to_y, fl_plane from, fl_rect rect, int sample_bytes)
+{
+    for (int y = 0; y < rect.height; y++)
+        memcpy(fl_row(to, to_y + y) + (size_t)to_x * sample_bytes,
+               fl_row(from, rect.y + y) + (size_t)rect.x * sample_bytes, (size_t)rect.width * sample_bytes);
+}
+
 fl_picture fl_picture_in(const fl_format *format, void *memory)
 {
     fl_picture picture = { .format = *format };

@@ -74,6 +74,10 @@ typedef struct {
     fl_plane planes[FL_MAX_PLANES];
 } fl_picture;
 
+typedef struct {
+    int x, y, width, height;
+} fl_rect;
+
 FL_PIXEL_FN uint8_t *fl_row(fl_plane plane, int y)
 {
     return plane.data + (ptrdiff_t)y * plane.pitch;
@@ -156,6 +160,13 @@ int fl_plane_count(const fl_format *format);
 /* A plane's size and our pitch for it, with no memory yet. */
 fl_plane fl_plane_shape(const fl_format *format, int plane);
 size_t fl_plane_bytes(fl_plane plane);
+
+/* Plane `index` of several that lie one after another in `memory`. Samples may be of any size. */
+fl_plane fl_plane_in(void *memory, int index, int width, int height, int sample_bytes);
+size_t fl_plane_size(int width, int height, int sample_bytes);
+
+/* `to_x` and `to_y` place the copy. Host memory only. */
+void fl_plane_copy_rect(fl_plane to, int to_x, int to_y, fl_plane from, fl_rect rect, int sample_bytes);
 
 /* Lays a picture's planes out one after another in `memory`, which holds fl_picture_bytes. */
 fl_picture fl_picture_in(const fl_format *format, void *memory);

@@ -15,6 +15,14 @@ fl_status fl_chain_add(fl_chain *chain, const fl_filter *filter, fl_link **link,
     return FL_OK;
 }
 
+fl_status fl_chain_check(const fl_chain *chain, fl_error *err)
+{
+    for (const fl_link *link = chain->links; link < chain->links + chain->count; link++)
+        if (link->filter->check)
+            FL_TRY(link->filter->check(link->params, err));
+    return FL_OK;
+}
+
 bool fl_chain_equal(const fl_chain *a, const fl_chain *b)
 {
     for (int i = 0; i < a->count && i < b->count; i++) {

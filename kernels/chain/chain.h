@@ -25,5 +25,8 @@ FL_MUST_USE fl_status fl_chain_add(fl_chain *chain, const fl_filter *filter, fl_
 /* Sets one link's options from "key=value:key=value". */
 FL_MUST_USE fl_status fl_link_parse(fl_link *link, const char *text, fl_error *err);
 
+/* Once all options are set: refuses those that contradict each other. */
+FL_MUST_USE fl_status fl_chain_check(const fl_chain *chain, fl_error *err);
+
 bool fl_chain_equal(const fl_chain *a, const fl_chain *b);
 void fl_chain_free(fl_chain *chain);

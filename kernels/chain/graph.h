@@ -2,6 +2,7 @@
 #pragma once
 
 #include "chain/plan.h"
+#include "filters/scale/scale.h"
 
 enum { FL_NO_VALUE = -1 };
 
@@ -19,6 +20,7 @@ typedef struct {
     fl_step step;
     int in[FL_MAX_PLANES], out[FL_MAX_PLANES]; /* Values; FL_NO_VALUE for those not read or not computed. */
     bool runs;
+    fl_block state;
 } fl_node;
 
 typedef struct {
@@ -34,7 +36,15 @@ struct fl_plan {
     fl_home *homes;
     int node_count, value_count, home_count;
     fl_block scratch;
+    fl_scale_params fits[FL_MAX_BRANCHES]; /* For pictures that no longer have their output's size. */
+    int64_t frames_run;
 };
+
+/* Results lie one after another, in the order of their filters. */
+static inline size_t fl_result_stride(const fl_filter *filter)
+{
+    return fl_round_up(filter->result_size, 16);
+}
 
 /* Plans one filter. On success or not, fl_step_free follows. */
 FL_MUST_USE fl_status fl_step_plan(fl_step *step, const fl_filter *filter, const void *params,

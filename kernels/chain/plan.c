@@ -1,6 +1,7 @@
 #include "chain/graph.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "chain/convert.h"
 #include "chain/repack.h"
@@ -81,9 +82,10 @@ static fl_status add_branch(fl_plan *plan, int branch, cursor at, fl_error *err)
     FL_TRY(add_chain(plan, request->filters, &at, err));
     const int extra_x = request->output.width - at.format.width,
               extra_y = request->output.height - at.format.height;
-    if (extra_x < 0 || extra_x > 1 || extra_y < 0 || extra_y > 1)
-        return fl_fail(err, FL_ERR_IO, "the picture is now %dx%d, and the output is %dx%d", at.format.width,
-                       at.format.height, request->output.width, request->output.height);
+    if (extra_x < 0 || extra_x > 1 || extra_y < 0 || extra_y > 1) {
+        plan->fits[branch] = (fl_scale_params){ { request->output.width }, { request->output.height } };
+        FL_TRY(add_step(plan, &fl_filter_scale, &plan->fits[branch], &at, err));
+    }
     FL_TRY(add_step(plan, &fl_step_convert, &request->output, &at, err));
     return add_output(plan, branch, &at, err);
 }
@@ -105,7 +107,9 @@ static fl_status build_graph(fl_plan *plan, fl_error *err)
         at.values[p] = add_value(plan, &at.format, p);
         plan->values[at.values[p]].home = FL_HOME_INPUT;
     }
-    FL_TRY(add_step(plan, &fl_step_unpack, NULL, &at, err));
+    const fl_filter *first = request->trunk->count ? request->trunk->links[0].filter : NULL;
+    if (!first || !first->reads_packed || !first->reads_packed(&at.format))
+        FL_TRY(add_step(plan, &fl_step_unpack, NULL, &at, err));
     FL_TRY(add_chain(plan, request->trunk, &at, err));
     for (int b = 0; b < request->branch_count; b++)
         FL_TRY(add_branch(plan, b, at, err));
@@ -117,7 +121,8 @@ static void drop_unread_planes(fl_plan *plan)
 {
     for (int n = plan->node_count - 1; n >= 0; n--) {
         fl_node *node = &plan->nodes[n];
-        unsigned reads = 0;
+        node->runs = node->filter->collect != NULL;
+        unsigned reads = node->runs ? (1U << fl_plane_count(&node->step.in)) - 1 : 0;
         for (int p = 0; p < FL_MAX_PLANES; p++) {
             if (node->out[p] == FL_NO_VALUE)
                 continue;
@@ -170,7 +175,22 @@ static fl_status reserve_memory(fl_plan *plan, fl_error *err)
     return fl_block_reserve(&plan->scratch, account, FL_MEMORY_DEVICE, scratch_bytes, err);
 }
 
-fl_status fl_plan_create(fl_plan **out, const fl_plan_request *request, fl_error *err)
+static fl_status start_state(fl_plan *plan, fl_node *node, fl_stream *stream, fl_error *err)
+{
+    const size_t bytes = node->runs ? node->step.state_bytes : 0;
+    FL_TRY(fl_block_reserve(&node->state, plan->request.account, FL_MEMORY_DEVICE, bytes, err));
+    if (bytes == 0 || !node->filter->fill_state)
+        return FL_OK;
+    fl_block staged;
+    FL_TRY(fl_block_reserve(&staged, plan->request.account, FL_MEMORY_PINNED, bytes, err));
+    node->filter->fill_state(&node->step, memset(staged.data, 0, bytes));
+    fl_stream_copy(stream, node->state.data, staged.data, bytes);
+    const fl_status status = fl_stream_finish(stream, err);
+    fl_block_release(&staged);
+    return status;
+}
+
+fl_status fl_plan_create(fl_plan **out, const fl_plan_request *request, fl_stream *stream, fl_error *err)
 {
     fl_plan *plan = calloc(1, sizeof *plan);
     if (!plan)
@@ -181,6 +201,8 @@ fl_status fl_plan_create(fl_plan **out, const fl_plan_request *request, fl_error
         drop_unread_planes(plan);
         status = reserve_memory(plan, err);
     }
+    for (int n = 0; status == FL_OK && n < plan->node_count; n++)
+        status = start_state(plan, &plan->nodes[n], stream, err);
     if (status == FL_OK)
         *out = plan;
     else
@@ -192,8 +214,10 @@ void fl_plan_destroy(fl_plan *plan)
 {
     if (!plan)
         return;
-    for (int n = 0; n < plan->node_count; n++)
+    for (int n = 0; n < plan->node_count; n++) {
         fl_step_free(&plan->nodes[n].step);
+        fl_block_release(&plan->nodes[n].state);
+    }
     for (int h = 0; h < plan->home_count; h++)
         fl_block_release(&plan->homes[h].block);
     fl_block_release(&plan->scratch);

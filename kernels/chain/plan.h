@@ -14,7 +14,7 @@ typedef struct fl_plan fl_plan;
 
 typedef struct {
     const fl_chain *filters;
-    fl_format output; /* What the filters give is converted and packed to this. */
+    fl_format output; /* What the filters give is scaled, converted and packed to this. */
 } fl_branch_request;
 
 typedef struct {
@@ -25,17 +25,26 @@ typedef struct {
     int branch_count;
 } fl_plan_request;
 
-FL_MUST_USE fl_status fl_plan_create(fl_plan **out, const fl_plan_request *request, fl_error *err);
+/* Waits for the stream if a filter has tables to upload. */
+FL_MUST_USE fl_status fl_plan_create(fl_plan **out, const fl_plan_request *request, fl_stream *stream,
+                                     fl_error *err);
 void fl_plan_destroy(fl_plan *plan);
 
 /* Queues one frame. The pictures, one output for each branch, are in memory that the back end's kernels
- * reach. */
-void fl_plan_run(fl_plan *plan, fl_stream *stream, const fl_picture *input, const fl_picture *outputs);
+ * reach. `results` is pinned memory of fl_results_bytes. */
+void fl_plan_run(fl_plan *plan, fl_stream *stream, const fl_picture *input, const fl_picture *outputs,
+                 void *results);
+
+/* These two look only at the request's chains, so any thread may call them while plans come and go. */
+size_t fl_results_bytes(const fl_plan_request *request);
+void fl_results_collect(const fl_plan_request *request, const void *results,
+                        void (*found)(void *context, const fl_finding *finding), void *context);
 
 /* What a chain would do to pictures of some format, found without reserving anything. */
 typedef struct {
     fl_format format;
     double cpu_seconds; /* Roughly, for a frame on one core. */
+    size_t bytes;       /* At most what the filters reserve. */
 } fl_forecast;
 
 /* Takes the forecast on through the chain, so that a branch's can go on from the trunk's. */

@@ -29,8 +29,10 @@ static fl_plane locate(const fl_plan *plan, int index, const fl_picture *input, 
     return plane;
 }
 
-void fl_plan_run(fl_plan *plan, fl_stream *stream, const fl_picture *input, const fl_picture *outputs)
+void fl_plan_run(fl_plan *plan, fl_stream *stream, const fl_picture *input, const fl_picture *outputs,
+                 void *results)
 {
+    uint8_t *next_result = results;
     for (const fl_node *node = plan->nodes; node < plan->nodes + plan->node_count; node++) {
         if (!node->runs)
             continue;
@@ -40,7 +42,13 @@ void fl_plan_run(fl_plan *plan, fl_stream *stream, const fl_picture *input, cons
             .params = node->step.params,
             .planned = node->step.planned,
             .scratch = plan->scratch.data,
+            .state = node->state.data,
+            .frame = plan->frames_run,
         };
+        if (node->filter->collect) {
+            work.result = next_result;
+            next_result += fl_result_stride(node->filter);
+        }
         for (int p = 0; p < FL_MAX_PLANES; p++) {
             work.in.planes[p] = locate(plan, node->in[p], input, outputs);
             work.out.planes[p] = locate(plan, node->out[p], input, outputs);
@@ -50,4 +58,5 @@ void fl_plan_run(fl_plan *plan, fl_stream *stream, const fl_picture *input, cons
         else
             fl_stream_call(stream, run_cpu_task, &(cpu_task){ node->filter->cpu, work }, sizeof(cpu_task));
     }
+    plan->frames_run++;
 }

@@ -31,6 +31,7 @@ fl_status fl_chain_forecast(const fl_chain *chain, fl_forecast *forecast, fl_err
         fl_step_free(&step);
         FL_TRY(status);
         forecast->cpu_seconds += step.cpu_ns_per_pixel * 1e-9 * step.in.width * step.in.height;
+        forecast->bytes += step.scratch_bytes + step.state_bytes + fl_picture_bytes(&step.out);
         forecast->format = step.out;
     }
     return FL_OK;

@@ -145,8 +145,9 @@ rig *rig_create(fl_backend *on, const fl_format *input, const char *trunk, const
         r->outputs[b] = guarded_create(&request.branches[b].output);
     }
     request.branch_count = r->branch_count;
-    assert_ok(fl_plan_create(&r->plan, &request, &err));
+    r->request = request;
     assert_ok(fl_stream_create(on, &r->stream, &err));
+    assert_ok(fl_plan_create(&r->plan, &request, r->stream, &err));
     return r;
 }
 
@@ -175,17 +176,24 @@ static fl_picture upload(rig *r, const guarded *host, fl_block *block)
     return picture;
 }
 
+static void keep_finding(void *context, const fl_finding *finding)
+{
+    rig *r = context;
+    r->findings[r->finding_count++] = *finding;
+}
+
 const fl_picture *rig_run(rig *r, const guarded *input)
 {
-    fl_block in_block, out_blocks[FL_MAX_BRANCHES];
+    fl_block results, in_block, out_blocks[FL_MAX_BRANCHES];
     fl_picture outputs[FL_MAX_BRANCHES];
     const int branches = r->branch_count;
     const fl_picture in = upload(r, input, &in_block);
     for (int b = 0; b < branches; b++)
         outputs[b] = upload(r, &r->outputs[b], &out_blocks[b]);
 
+    assert_ok(fl_block_reserve(&results, &r->account, FL_MEMORY_PINNED, fl_results_bytes(&r->request), &err));
     const long reservations = r->account.reservations;
-    fl_plan_run(r->plan, r->stream, &in, outputs);
+    fl_plan_run(r->plan, r->stream, &in, outputs, results.data);
     uint8_t *input_after = zeroed(input->bytes);
     fl_stream_copy(r->stream, input_after, in_block.data, input->bytes);
     for (int b = 0; b < branches; b++)
@@ -195,6 +203,9 @@ const fl_picture *rig_run(rig *r, const guarded *input)
     assert_int_equal(r->account.reservations, reservations);
     assert_true(memcmp(input_after, input->memory, input->bytes) == 0);
     free(input_after);
+    r->finding_count = 0;
+    fl_results_collect(&r->request, results.data, keep_finding, r);
+    fl_block_release(&results);
     fl_block_release(&in_block);
     for (int b = 0; b < branches; b++) {
         assert_guards_intact(&r->outputs[b]);

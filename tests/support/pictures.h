@@ -31,7 +31,10 @@ typedef struct {
     fl_plan *plan;
     fl_stream *stream;
     int branch_count;
-    guarded outputs[FL_MAX_BRANCHES]; /* Of the latest run. */
+    guarded outputs[FL_MAX_BRANCHES]; /* Of the latest run, like the findings. */
+    fl_finding findings[FL_MAX_LINKS];
+    int finding_count;
+    fl_plan_request request;
 } rig;
 
 /* NULL for `format` takes what the filters give. */

@@ -55,6 +55,7 @@ static void run_cuda(fl_stream *stream, const fl_work *work)
 const fl_filter fl_filter_gaussian = {
     .name = "gaussian",
     .help = "Blur with a Gaussian, cut off at three times sigma",
+    .details = "Within one level of the same sum in float64.",
     .options = options,
     .params_size = sizeof(params),
     .planned_size = sizeof(planned),

@@ -14,11 +14,25 @@ FL_PIXEL_FN void mix_row(const fl_work *work, int y, int bytes)
             (int)fl_gray_pixel(fl_load(red, x, bytes), fl_load(green, x, bytes), fl_load(blue, x, bytes)));
 }
 
+FL_PIXEL_FN void mix_packed_row(const fl_work *work, int y, int red)
+{
+    const uint8_t *in = fl_row(work->in.planes[0], y);
+    uint8_t *restrict out = fl_row(work->out.planes[0], y);
+    const int width = work->in.format.width;
+    for (int x = 0; x < width; x++, in += 3)
+        out[x] = (uint8_t)fl_gray_pixel(in[red], in[1], in[2 - red]);
+}
+
 FL_VECTORISED static void walk_band(const void *context, fl_band band)
 {
     const fl_work *work = context;
+    const fl_place red = work->in.format.packing.places[0];
     for (int y = band.top; y < band.bottom; y++) {
-        if (work->in.format.depth == 8)
+        if (red.step == 3 && red.offset == 0)
+            mix_packed_row(work, y, 0);
+        else if (red.step == 3)
+            mix_packed_row(work, y, 2);
+        else if (work->in.format.depth == 8)
             mix_row(work, y, 1);
         else
             mix_row(work, y, 2);

@@ -7,19 +7,41 @@ typedef struct {
     const char *chain; /* As a user would type it. */
     const fl_link *link;
     const fl_picture *in, *out;
+    const fl_finding *finding; /* NULL if there is none. */
 } filter_case;
+
+typedef struct {
+    const char *option;
+    double least, most;
+} range;
 
 typedef struct {
     const char *filter;
     /* Fails the test unless `out` is right for a first frame. */
     void (*check)(const filter_case *c);
-    /* Lowers an option's upper limit where the definition would take too long. May be NULL. */
-    double (*most)(const fl_option *option);
+    /* Narrower than the options' own, where those would take too long or show nothing. */
+    range ranges[3];
 } definition;
 
-extern const definition gaussian_definition, gray_definition;
+extern const definition box_definition, gaussian_definition, gray_definition, scale_definition,
+    skin_definition, tv_definition, wave_definition;
 
-/* A number, or a choice's index. */
+/* A number, a length in pixels, or a choice's index. */
 double option_value(const filter_case *c, const char *name);
+bool option_is(const filter_case *c, const char *name, const char *choice);
+
+/* A plane in float64, which the caller frees. */
+typedef struct {
+    double *at;
+    int width, height;
+} grid;
+
+grid grid_create(int width, int height);
+grid grid_of(const fl_picture *picture, int plane);
+/* With the border repeated. */
+double *cell(grid g, int x, int y);
+/* Replaces each value by the sum of a window, by brute force. An even one reaches further left or up. */
+void sum_windows(grid g, int width, int height);
 
 void assert_sample_near(const filter_case *c, int plane, int x, int y, double expected, double tolerance);
+void assert_plane_near(const filter_case *c, int plane, grid expected, double tolerance);

@@ -28,18 +28,14 @@ static void check(const filter_case *c)
     const double sigma = option_value(c, "sigma");
     assert_true(fl_format_equal(format, &c->out->format));
     for (int p = 0; p < fl_plane_count(format); p++) {
-        const int width = c->in->planes[p].width, height = c->in->planes[p].height;
-        double *exact = zeroed(sizeof(double) * width * height);
-        for (int i = 0; i < width * height; i++)
-            exact[i] = sample_at(c->in, p, i % width, i / width);
-        for (int y = 0; y < height; y++)
-            blur_line(exact + (ptrdiff_t)y * width, width, 1, sigma / (1 << fl_shift_x(format, p)));
-        for (int x = 0; x < width; x++)
-            blur_line(exact + x, height, width, sigma / (1 << fl_shift_y(format, p)));
+        const grid exact = grid_of(c->in, p);
+        for (int y = 0; y < exact.height; y++)
+            blur_line(cell(exact, 0, y), exact.width, 1, sigma / (1 << fl_shift_x(format, p)));
+        for (int x = 0; x < exact.width; x++)
+            blur_line(cell(exact, x, 0), exact.height, exact.width, sigma / (1 << fl_shift_y(format, p)));
         /* Half a level is rounding. The promise is one level; this holds it to less, to catch a bias. */
-        for (int i = 0; i < width * height; i++)
-            assert_sample_near(c, p, i % width, i / width, exact[i], 0.6);
-        free(exact);
+        assert_plane_near(c, p, exact, 0.6);
+        free(exact.at);
     }
 }
 

@@ -1,0 +1,86 @@
+#include "common/resample.h"
+
+#include "backend/launch.cuh"
+
+using weight_group = fl_run<int16_t, FL_TAP_GROUP>;
+
+/* Calls `use(tap, weight)` for each of an output sample's taps, with one load for a group of weights. */
+template <typename Use>
+static __device__ __forceinline__ void for_taps(fl_axis axis, const void *tables, int index, Use use)
+{
+    const auto *groups = reinterpret_cast<const weight_group *>(fl_axis_weights(axis, tables, index));
+    const int first = fl_axis_firsts(axis, tables)[index];
+    for (int start = 0; start < axis.taps; start += FL_TAP_GROUP) {
+        const weight_group weights = *groups++;
+#pragma unroll
+        for (int k = 0; k < FL_TAP_GROUP; k++)
+            if (start + k < axis.taps)
+                use(first + start + k, weights.at[k]);
+    }
+}
+
+template <typename Sample, typename Between>
+static __global__ void resample_down(fl_plane out, fl_plane in, fl_axis axis, const void *tables, int depth)
+{
+    constexpr int count = fl_run<Between>::count;
+    const int x = fl_thread_x() * count, y = fl_thread_y();
+    if (x >= out.width || y >= out.height)
+        return;
+    int sums[count] = {};
+    for_taps(axis, tables, y, [&](int row, int weight) {
+        const auto run = fl_load_run<Sample, count>(in, x, row);
+#pragma unroll
+        for (int i = 0; i < count; i++)
+            sums[i] += weight * run.at[i];
+    });
+    fl_run<Between> result;
+#pragma unroll
+    for (int i = 0; i < count; i++)
+        result.at[i] = fl_end_down(sums[i], depth);
+    fl_store_run(out, x, y, result);
+}
+
+constexpr int ACROSS_ROWS = 8;
+
+/* A thread takes one column of several rows, which all use the same weights. */
+template <typename Sample, typename Between>
+static __global__ void resample_across(fl_plane out, fl_plane in, fl_axis axis, const void *tables, int depth)
+{
+    const int x = fl_thread_x(), top = fl_thread_y() * ACROSS_ROWS;
+    if (x >= out.width || top >= out.height)
+        return;
+    const Between *rows[ACROSS_ROWS];
+#pragma unroll
+    for (int r = 0; r < ACROSS_ROWS; r++)
+        rows[r] = fl_row_of<Between>(in, fl_min(top + r, in.height - 1));
+    int sums[ACROSS_ROWS] = {};
+    for_taps(axis, tables, x, [&](int column, int weight) {
+#pragma unroll
+        for (int r = 0; r < ACROSS_ROWS; r++)
+            sums[r] += weight * rows[r][column];
+    });
+#pragma unroll
+    for (int r = 0; r < ACROSS_ROWS; r++)
+        if (top + r < out.height)
+            fl_row_of<Sample>(out, top + r)[x] = fl_end_across(sums[r], depth);
+}
+
+template <typename Sample, typename Between>
+static void launch(fl_stream *stream, const fl_resampler *resampler, const void *tables, fl_plane out,
+                   fl_plane in, int depth, void *scratch)
+{
+    const fl_plane between = fl_plane_in(scratch, 0, in.width, out.height, sizeof(Between));
+    fl_launch_over(stream, resample_down<Sample, Between>,
+                   dim3(fl_divide_up(in.width, fl_run<Between>::count), out.height), between, in,
+                   resampler->down, tables, depth);
+    fl_launch_over(stream, resample_across<Sample, Between>,
+                   dim3(out.width, fl_divide_up(out.height, ACROSS_ROWS)), out, between, resampler->across,
+                   tables, depth);
+}
+
+void fl_resample_cuda(fl_stream *stream, const fl_resampler *resampler, const void *tables, fl_plane out,
+                      fl_plane in, int depth, void *scratch)
+{
+    (depth == 8 ? launch<uint8_t, int16_t> : launch<uint16_t, int32_t>)(stream, resampler, tables, out, in,
+                                                                        depth, scratch);
+}

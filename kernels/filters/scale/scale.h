@@ -1,0 +1,11 @@
+/* The planner uses this filter too, to fit pictures to an output. */
+#pragma once
+
+#include "common/filter.h"
+
+typedef struct {
+    fl_length width, height;
+    int method;
+} fl_scale_params;
+
+extern const fl_filter fl_filter_scale;

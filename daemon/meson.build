@@ -23,7 +23,10 @@ sources = files(
   'media/timeline.c',
   'media/tracks.c',
   'pipeline/backends.c',
+  'pipeline/costs.c',
+  'pipeline/events.c',
   'pipeline/json.c',
+  'pipeline/lanes.c',
   'pipeline/outputs.c',
   'pipeline/pipeline.c',
   'pipeline/queue.c',
@@ -33,11 +36,14 @@ sources = files(
   'pipeline/stats.c',
   'pipeline/trial.c',
   'pipeline/validate.c',
+  'service/folder.c',
+  'service/listing.c',
   'service/service.c',
   'service/signals.c',
 )
 
 cli_sources = files(
+  'cli/bench.c',
   'cli/check.c',
   'cli/command.c',
   'cli/convert.c',

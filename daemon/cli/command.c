@@ -11,6 +11,20 @@ const fl_option fl_listing_flags[] = {
     { 0 },
 };
 
+const fl_option fl_chain_keys[] = {
+    { FL_OPTION_LIST(fl_chain_flags, filters), .flag = "filters", .letter = 'f', .value_name = "CHAIN",
+      .help =
+          "Filters in order, as name=key=value:key=value,name; repeatable. 'framelathe filters' lists them" },
+    { 0 },
+};
+
+fl_status fl_chain_from_flags(fl_chain *chain, const fl_chain_flags *flags, fl_error *err)
+{
+    for (int i = 0; i < flags->filters.count; i++)
+        FL_TRY(fl_chain_parse(chain, flags->filters.items[i], err));
+    return FL_OK;
+}
+
 typedef struct {
     bool quiet, verbose, help;
 } common;

@@ -18,7 +18,7 @@ struct fl_command {
 };
 
 extern const fl_command fl_command_convert, fl_command_run, fl_command_check, fl_command_filters,
-    fl_command_devices;
+    fl_command_devices, fl_command_bench;
 
 typedef struct {
     const char *operands[2]; /* NULL for those not given. */
@@ -32,6 +32,7 @@ FL_MUST_USE bool fl_arguments_read(fl_arguments *arguments, const fl_command *co
                                    const fl_binding *bindings);
 
 void fl_print_help(const fl_command *command, const fl_binding *bindings);
+void fl_print_paragraph(const char *text);
 /* A term, and beside it what an option does, takes and defaults to. */
 void fl_print_option(const char *term, const fl_option *option);
 
@@ -44,3 +45,10 @@ typedef struct {
     bool json;
 } fl_listing;
 extern const fl_option fl_listing_flags[];
+
+/* For commands that take -f. */
+typedef struct {
+    fl_texts filters;
+} fl_chain_flags;
+extern const fl_option fl_chain_keys[];
+FL_MUST_USE fl_status fl_chain_from_flags(fl_chain *chain, const fl_chain_flags *flags, fl_error *err);

@@ -8,9 +8,9 @@ static json_t *describe_option(const fl_option *option)
     json_t *more = NULL, *choices = json_array();
     for (const char *const *choice = option->choices; choice && *choice; choice++)
         json_array_append_new(choices, json_string(*choice));
-    if (option->type == FL_TYPE_INT)
-        more = json_pack("{ss si si si}", "type", "integer", "min", (int)option->min, "max", (int)option->max,
-                         "default", (int)option->initial);
+    if (option->type == FL_TYPE_INT || option->type == FL_TYPE_LENGTH)
+        more = json_pack("{ss si si si}", "type", option->type == FL_TYPE_INT ? "integer" : "length", "min",
+                         (int)option->min, "max", (int)option->max, "default", (int)option->initial);
     else if (option->type == FL_TYPE_REAL)
         more = json_pack("{ss sf sf sf}", "type", "number", "min", option->min, "max", option->max, "default",
                          option->initial);
@@ -30,7 +30,8 @@ static json_t *describe_filter(const fl_filter *filter)
     json_t *options = json_array();
     for (const fl_option *option = filter->options; option->name; option++)
         json_array_append_new(options, describe_option(option));
-    return json_pack("{ss ss so}", "name", filter->name, "help", filter->help, "options", options);
+    return json_pack("{ss ss ss so}", "name", filter->name, "help", filter->help, "details", filter->details,
+                     "options", options);
 }
 
 static void print_filter(const fl_filter *filter)
@@ -62,6 +63,10 @@ static int run(const fl_command *command, char **words)
     }
     for (; *filters; filters++) {
         print_filter(*filters);
+        if (named[0]) {
+            putchar('\n');
+            fl_print_paragraph(named[0]->details);
+        }
         if (filters[1])
             putchar('\n');
     }

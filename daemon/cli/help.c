@@ -4,17 +4,22 @@
 
 enum { TERM_COLUMNS = 26, LINE_COLUMNS = 100 };
 
-static void print_wrapped(const char *term, const char *text)
+static void print_wrapped(const char *term, int indent, const char *text)
 {
-    int column = printf("  %-*s", TERM_COLUMNS - 3, term);
+    int column = printf("%s%-*s", *term ? "  " : "", *term ? indent - 3 : indent - 1, term);
     while (*text) {
         const int length = (int)strcspn(text, " ");
         if (column + 1 + length > LINE_COLUMNS)
-            column = printf("\n%*s", TERM_COLUMNS - 1, "") - 1;
+            column = printf("\n%*s", indent - 1, "") - 1;
         column += printf(" %.*s", length, text);
         text += length + (text[length] == ' ');
     }
     putchar('\n');
+}
+
+void fl_print_paragraph(const char *text)
+{
+    print_wrapped("", 2, text);
 }
 
 void fl_print_option(const char *term, const fl_option *option)
@@ -25,7 +30,7 @@ void fl_print_option(const char *term, const fl_option *option)
     fl_error_set(&text, "%s", option->help);
     if (initial.text[0] && !is_plain_flag)
         fl_error_append(&text, " (%s%sdefault: %s)", values.text, values.text[0] ? "; " : "", initial.text);
-    print_wrapped(term, text.text);
+    print_wrapped(term, TERM_COLUMNS, text.text);
 }
 
 void fl_print_help(const fl_command *command, const fl_binding *bindings)

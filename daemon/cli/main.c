@@ -11,7 +11,8 @@
 #endif
 
 static const fl_command *const commands[] = {
-    &fl_command_convert, &fl_command_run, &fl_command_check, &fl_command_filters, &fl_command_devices,
+    &fl_command_convert, &fl_command_run,     &fl_command_check,
+    &fl_command_filters, &fl_command_devices, &fl_command_bench,
 };
 
 static void print_overview(FILE *stream)

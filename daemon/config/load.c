@@ -136,8 +136,9 @@ static bool resolve_url(const fl_loader *loader, const char *name, char **url)
 
 static bool resolve_urls(const fl_loader *loader, fl_pipeline_spec *spec)
 {
-    bool resolved =
-        resolve_url(loader, spec->name, &spec->input.url) && resolve_url(loader, spec->name, &spec->stats);
+    bool resolved = resolve_url(loader, spec->name, &spec->input.url) &&
+                    resolve_url(loader, spec->name, &spec->stats) &&
+                    resolve_url(loader, spec->name, &spec->events);
     for (int i = 0; i < spec->output_count; i++)
         resolved = resolved && resolve_url(loader, spec->name, &spec->outputs[i].url);
     return resolved;

@@ -22,6 +22,8 @@ const fl_option fl_pipeline_keys[] = {
       .initial_text = "each in turn", .flag = "device", .value_name = "N", .help = "Which GPU" },
     { FL_OPTION_TEXT(fl_pipeline_spec, stats), .flag = "stats", .value_name = "FILE",
       .help = "Where to write counts and timings as JSON at the end; - is standard output" },
+    { FL_OPTION_TEXT(fl_pipeline_spec, events), .flag = "events", .value_name = "FILE",
+      .help = "Where to write a line of JSON for each thing that a filter finds; - is standard output" },
     { 0 },
 };
 

@@ -28,10 +28,9 @@ typedef struct {
     fl_texts format_options;
     int audio;
     bool overwrite;
-    bool makes_folders; /* Not a key: a config's outputs do, and a typed path, which may be mistyped, does
-                           not. */
-    bool
-        name_is_literal; /* Not a key: the name was made from an input file's, so "%d" in it is no pattern. */
+    /* These two are not keys. */
+    bool makes_folders;   /* A config's outputs do; a typed path, which may be mistyped, does not. */
+    bool name_is_literal; /* It was made from an input file's name, so "%d" in it is no pattern. */
     fl_encoding_spec encoding;
     fl_chain filters;
 } fl_output_spec;
@@ -45,7 +44,7 @@ typedef struct {
     char *origin; /* "file:line" of a config's pipeline. */
     bool enabled;
     int backend, device;
-    char *stats;
+    char *stats, *events;
     fl_ring_spec ring;
     fl_input_spec input;
     fl_chain filters;

@@ -60,7 +60,8 @@ static fl_status locate(fl_container *container, const char *url, char **name, f
     if (!exists && fl_url_is_path(url) && !av_filename_number_test(url))
         return fl_fail(err, FL_ERR_IO, "cannot open '%s': %s; check the path", url, strerror(cause));
     if (exists && S_ISDIR(file.st_mode))
-        return fl_fail(err, FL_ERR_IO, "'%s' is a folder; name a file in it", url);
+        return fl_fail(err, FL_ERR_IO,
+                       "'%s' is a folder; name a file in it, or give it to 'framelathe convert'", url);
     if (exists && S_ISREG(file.st_mode) && file.st_size == 0)
         return fl_fail(err, FL_ERR_IO, "'%s' is empty; check that it was saved or copied whole", url);
 

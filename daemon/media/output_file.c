@@ -69,8 +69,20 @@ fl_status fl_output_file_check(const char *path, bool overwrite, bool makes_fold
     return FL_OK;
 }
 
-/* A failure shows when the file is made. */
-static void make_folders(const char *path)
+fl_status fl_output_folder_check(const char *path, fl_error *err)
+{
+    folder_path folder;
+    snprintf(folder.text, sizeof folder.text, "%s/", path);
+    while (access(folder.text, W_OK) != 0) {
+        if (errno != ENOENT || strcmp(folder.text, "./") == 0)
+            return fl_fail(err, FL_ERR_IO, "cannot write into '%s': %m; choose another folder", path);
+        folder.text[strlen(folder.text) - 1] = '\0';
+        folder = folder_of(folder.text);
+    }
+    return FL_OK;
+}
+
+void fl_make_folders_for(const char *path)
 {
     folder_path folder = folder_of(path);
     for (char *slash = folder.text; (slash = strchr(slash + 1, '/'));) {
@@ -94,7 +106,7 @@ fl_status fl_output_file_begin(fl_output_file *file, const char *path, bool over
     if (in_place)
         return FL_OK;
     if (makes_folders)
-        make_folders(path);
+        fl_make_folders_for(path);
 
     for (;;) {
         char *partial;

@@ -14,6 +14,9 @@ typedef struct {
 FL_MUST_USE fl_status fl_output_file_check(const char *path, bool overwrite, bool makes_folders,
                                            fl_error *err);
 
+/* Whether the folder, or else the nearest above it that exists, can be written to. */
+FL_MUST_USE fl_status fl_output_folder_check(const char *path, fl_error *err);
+
 /* On success or not, fl_output_file_close follows. */
 FL_MUST_USE fl_status fl_output_file_begin(fl_output_file *file, const char *path, bool overwrite,
                                            bool makes_folders, fl_error *err);
@@ -24,3 +27,6 @@ void fl_output_file_close(fl_output_file *file);
 
 /* Whether two paths lead to one file, or would once it is made. */
 bool fl_same_file(const char *a, const char *b);
+
+/* Makes the folders that lead to a file. A failure shows when the file is made. */
+void fl_make_folders_for(const char *path);

@@ -1,5 +1,7 @@
 #include "pipeline/backends.h"
 
+#include <math.h>
+
 #include "chain/plan.h"
 
 /* About what starting and ending a CUDA context takes. */
@@ -14,10 +16,12 @@ void fl_backends_close(fl_backends *backends)
     pthread_mutex_destroy(&backends->lock);
 }
 
-fl_status fl_estimate_frame_seconds(const fl_pipeline_spec *spec, const fl_format *format, double *seconds,
-                                    fl_error *err)
+fl_status fl_estimate_job_seconds(const fl_pipeline_spec *spec, const fl_source_info *source, double *seconds,
+                                  fl_error *err)
 {
-    fl_forecast trunk = { *format, DECODE_SECONDS_PER_PIXEL * format->width * format->height };
+    fl_forecast trunk = { source->format };
+    if (!source->is_still)
+        trunk.cpu_seconds = DECODE_SECONDS_PER_PIXEL * source->format.width * source->format.height;
     FL_TRY(fl_chain_forecast(&spec->filters, &trunk, err));
     *seconds = trunk.cpu_seconds;
     for (int i = 0; i < spec->output_count; i++) {
@@ -25,6 +29,7 @@ fl_status fl_estimate_frame_seconds(const fl_pipeline_spec *spec, const fl_forma
         FL_TRY(fl_chain_forecast(&spec->outputs[i].filters, &branch, err));
         *seconds += branch.cpu_seconds;
     }
+    *seconds = source->frame_count > 0 ? *seconds * (double)source->frame_count : INFINITY;
     return FL_OK;
 }
 

@@ -4,8 +4,7 @@
 
 #include <pthread.h>
 
-#include "backend/backend.h"
-#include "config/spec.h"
+#include "media/source.h"
 
 enum { FL_MAX_GPUS = 64 };
 
@@ -27,10 +26,10 @@ typedef struct {
     fl_error reason; /* Why auto took the CPU; empty otherwise. */
 } fl_backend_choice;
 
-/* Roughly how long one core would take to decode and filter one frame of that format. */
-FL_MUST_USE fl_status fl_estimate_frame_seconds(const fl_pipeline_spec *spec, const fl_format *format,
-                                                double *seconds, fl_error *err);
+/* Roughly how long one core would take for what a GPU could do instead; INFINITY if the length is unknown. */
+FL_MUST_USE fl_status fl_estimate_job_seconds(const fl_pipeline_spec *spec, const fl_source_info *source,
+                                              double *seconds, fl_error *err);
 
-/* `job_seconds` is that estimate for the whole job; INFINITY if its length is unknown. */
+/* `job_seconds` is that estimate. */
 FL_MUST_USE fl_status fl_backends_choose(fl_backends *backends, const fl_pipeline_spec *spec,
                                          double job_seconds, fl_backend_choice *choice, fl_error *err);

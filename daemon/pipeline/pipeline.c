@@ -22,12 +22,10 @@ static fl_status choose_backend(fl_pipeline *p, fl_error *err)
         p->choice = *p->job->choice;
         return FL_OK;
     }
-    const fl_source_info *info = &p->source->info;
-    double seconds = INFINITY, frame_seconds;
+    double seconds;
     /* The format is only a guess, so a chain that does not suit it may yet suit the real one. */
-    if (info->frame_count > 0 &&
-        fl_estimate_frame_seconds(p->spec, &info->format, &frame_seconds, err) == FL_OK)
-        seconds = frame_seconds * (double)info->frame_count;
+    if (fl_estimate_job_seconds(p->spec, &p->source->info, &seconds, err) != FL_OK)
+        seconds = INFINITY;
     return fl_backends_choose(p->job->backends, p->spec, seconds, &p->choice, err);
 }
 
@@ -35,10 +33,12 @@ static fl_status start_source(fl_pipeline *p, fl_error *err)
 {
     FL_TRY(choose_backend(p, err));
     fl_backend *backend = p->account.backend = p->choice.backend;
+    p->account.arena = p->job->arena;
     p->is_direct = fl_backend_describe(backend)->shares_host_memory;
     FL_TRY(fl_stream_create(backend, &p->upload, err));
     FL_TRY(fl_stream_create(backend, &p->compute, err));
-    FL_TRY(fl_stream_create(backend, &p->download, err));
+    for (int i = 0; i < FL_COUNT(p->downloads); i++)
+        FL_TRY(fl_stream_create(backend, &p->downloads[i], err));
     FL_TRY(fl_pool_create(&p->input_pool, &p->account, err));
     if (p->job->progress)
         p->job->progress->total = p->source->info.frame_count;
@@ -83,7 +83,8 @@ static fl_status start(fl_pipeline *p, opening *first, fl_error *err)
             FL_TRY(keep_early_packet(first, item.packet, err));
     }
     FL_TRY(fl_outputs_open(p, &first->frame->picture.format, err));
-    return fl_stages_start(p, first->frame, err);
+    FL_TRY(fl_stages_start(p, first->frame, err));
+    return p->job->events ? fl_event_log_begin(p->job->events, err) : FL_OK;
 }
 
 static void publish(fl_pipeline *p, fl_frame *frame)
@@ -115,14 +116,15 @@ static void feed(fl_pipeline *p, opening *first)
     free(first->packets);
     publish(p, first->frame);
 
-    fl_error err;
+    fl_error err = { "" };
     fl_item item;
     const bool wants_more = wants_more_than_one_frame(p);
     /* Waiting for room before decoding, not after, holds one frame fewer. */
     for (int64_t n; wants_more && !p->failed && fl_ring_acquire(&p->ring, FL_RING_DECODE, &n);) {
         const fl_status status = read_item(p, &item, &err);
         if (status != FL_OK) {
-            fl_pipeline_check(p, status == FL_END ? FL_OK : status, &err);
+            const bool discards = *p->job->stop && p->job->stop_discards && !p->source->info.is_still;
+            fl_pipeline_check(p, status == FL_END && !discards ? FL_OK : status, &err);
             return;
         }
         if (item.frame)
@@ -192,7 +194,8 @@ static void run(fl_pipeline *p, double started, fl_stats *stats)
     p->source->close(p->source);
     fl_stream_destroy(p->upload);
     fl_stream_destroy(p->compute);
-    fl_stream_destroy(p->download);
+    for (int i = 0; i < FL_COUNT(p->downloads); i++)
+        fl_stream_destroy(p->downloads[i]);
     fl_stages_free(p);
     fl_outputs_free(p);
     fl_pool_destroy(p->input_pool);

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "media/source.h"
+#include "pipeline/events.h"
 #include "pipeline/stats.h"
 
 /* Moments in a frame's life on the three streams. */
@@ -28,6 +29,9 @@ typedef struct {
 
     /* The rest may be left out. */
     fl_progress *progress;
+    fl_event_log *events;
+    bool stop_discards;              /* A video that the stop cuts short is not kept. */
+    fl_arena *arena;                 /* On the back end of `choice`. */
     const fl_backend_choice *choice; /* Made already, for a job that this run is part of. */
     fl_source *source;               /* Read instead of the spec's input; the run closes it. */
     /* Called on the completion thread, for each frame in order. Marks are seconds since the first frame's
@@ -37,7 +41,7 @@ typedef struct {
     void *context;
 } fl_job;
 
-/* FL_END if it was stopped before the first frame, so that nothing was written. An output that fails does not
+/* FL_END if it was stopped, and nothing was written. An output that fails does not
  * stop the others, but does fail the run. */
 FL_MUST_USE fl_status fl_pipeline_run(const fl_pipeline_spec *spec, const fl_job *job, fl_stats *stats,
                                       fl_error *err);

@@ -11,17 +11,8 @@ enum { MARK_PERIOD = 32 };
 
 static fl_status make_plan(fl_pipeline *p, const fl_format *input, fl_error *err)
 {
-    fl_plan_request request = {
-        .account = &p->account,
-        .input = *input,
-        .trunk = &p->spec->filters,
-        .branch_count = p->branch_count,
-    };
-    for (int b = 0; b < p->branch_count; b++)
-        request.branches[b] =
-            (fl_branch_request){ &p->branches[b].spec->filters, p->branches[b].info->format };
-    p->planned_format = *input;
-    return fl_plan_create(&p->plan, &request, err);
+    p->request.input = *input;
+    return fl_plan_create(&p->plan, &p->request, p->compute, err);
 }
 
 /* Rare enough to be worth one wait: the old plan's memory can then serve the new one. */
@@ -94,27 +85,27 @@ static fl_status queue_filters(fl_pipeline *p, fl_slot *slot, const fl_picture *
     }
     fl_stream_await(p->compute, slot->upload_done);
     mark(slot, p->compute, FL_MARK_FILTER_START);
-    fl_plan_run(p->plan, p->compute, input, outputs);
+    fl_plan_run(p->plan, p->compute, input, outputs, slot->results.data);
     mark(slot, p->compute, FL_MARK_FILTER_END);
     fl_stream_record(p->compute, slot->filter_done);
     return fl_stream_check(p->compute, err);
 }
 
-static fl_status queue_download(fl_pipeline *p, fl_slot *slot, fl_error *err)
+static fl_status queue_download(fl_pipeline *p, fl_slot *slot, fl_stream *stream, fl_error *err)
 {
-    fl_stream_await(p->download, slot->filter_done);
-    mark(slot, p->download, FL_MARK_DOWNLOAD_START);
+    fl_stream_await(stream, slot->filter_done);
+    mark(slot, stream, FL_MARK_DOWNLOAD_START);
     for (int b = 0; !p->is_direct && b < p->branch_count; b++)
-        fl_stream_copy(p->download, slot->downloads[b]->buffer->block.data, slot->filtered[b].data,
+        fl_stream_copy(stream, slot->downloads[b]->buffer->block.data, slot->filtered[b].data,
                        slot->filtered[b].bytes);
-    mark(slot, p->download, FL_MARK_DOWNLOAD_END);
-    fl_stream_record(p->download, slot->download_done);
-    return fl_stream_check(p->download, err);
+    mark(slot, stream, FL_MARK_DOWNLOAD_END);
+    fl_stream_record(stream, slot->download_done);
+    return fl_stream_check(stream, err);
 }
 
 static fl_status queue_frame(fl_pipeline *p, fl_slot *slot, int64_t index, fl_error *err)
 {
-    if (!fl_format_equal(&slot->input->picture.format, &p->planned_format))
+    if (!fl_format_equal(&slot->input->picture.format, &p->request.input))
         FL_TRY(replan(p, &slot->input->picture.format, err));
     if (index == 0 && p->epoch)
         fl_stream_record(p->upload, p->epoch);
@@ -122,7 +113,7 @@ static fl_status queue_frame(fl_pipeline *p, fl_slot *slot, int64_t index, fl_er
     fl_picture input;
     FL_TRY(queue_upload(p, slot, &input, err));
     FL_TRY(queue_filters(p, slot, &input, err));
-    return queue_download(p, slot, err);
+    return queue_download(p, slot, p->downloads[index % FL_COUNT(p->downloads)], err);
 }
 
 static void *run_filter_thread(void *argument)
@@ -138,7 +129,8 @@ static void *run_filter_thread(void *argument)
         /* The slot's events may not cover what was queued, and its memory is about to be given back. */
         fl_pipeline_check(p, fl_stream_finish(p->upload, &err), &err);
         fl_pipeline_check(p, fl_stream_finish(p->compute, &err), &err);
-        fl_pipeline_check(p, fl_stream_finish(p->download, &err), &err);
+        for (int i = 0; i < FL_COUNT(p->downloads); i++)
+            fl_pipeline_check(p, fl_stream_finish(p->downloads[i], &err), &err);
     }
     return NULL;
 }
@@ -162,11 +154,23 @@ static fl_status read_marks(fl_pipeline *p, const fl_slot *slot, fl_error *err)
     return FL_OK;
 }
 
+static void report_finding(void *context, const fl_finding *finding)
+{
+    fl_pipeline *p = context;
+    const fl_ratio unit = p->source->info.time_base;
+    const int64_t pts = p->slots[p->frames_completed % p->slot_count].input->pts;
+    const fl_moment moment = { p->spec->input.url, p->frames_completed, (double)pts * unit.num / unit.den };
+    fl_error err;
+    fl_pipeline_check(p, fl_event_log_write(p->job->events, moment, finding, &err), &err);
+}
+
 static void complete(fl_pipeline *p, fl_slot *slot)
 {
     fl_error err;
     const bool sound = fl_pipeline_check(p, fl_event_wait(slot->download_done, &err), &err) &&
                        fl_pipeline_check(p, slot->is_marked ? read_marks(p, slot, &err) : FL_OK, &err);
+    if (sound && p->job->events)
+        fl_results_collect(&p->request, slot->results.data, report_finding, p);
     fl_frame_free(slot->input);
     slot->input = NULL;
     for (int b = 0; b < p->branch_count; b++) {
@@ -203,11 +207,17 @@ static fl_status set_up_slot(fl_pipeline *p, fl_slot *slot, fl_error *err)
     for (int b = 0; !p->is_direct && b < p->branch_count; b++)
         FL_TRY(fl_block_reserve(&slot->filtered[b], &p->account, FL_MEMORY_DEVICE,
                                 fl_picture_bytes(&p->branches[b].info->format), err));
-    return FL_OK;
+    return fl_block_reserve(&slot->results, &p->account, FL_MEMORY_PINNED, fl_results_bytes(&p->request),
+                            err);
 }
 
 fl_status fl_stages_start(fl_pipeline *p, const fl_frame *first, fl_error *err)
 {
+    p->request =
+        (fl_plan_request){ &p->account, .trunk = &p->spec->filters, .branch_count = p->branch_count };
+    for (int b = 0; b < p->branch_count; b++)
+        p->request.branches[b] =
+            (fl_branch_request){ &p->branches[b].spec->filters, p->branches[b].info->format };
     p->slots = calloc(p->slot_count, sizeof *p->slots);
     if (!p->slots)
         return fl_fail_memory(err);
@@ -235,6 +245,7 @@ void fl_stages_free(fl_pipeline *p)
     for (int s = 0; p->slots && s < p->slot_count; s++) {
         fl_slot *slot = &p->slots[s];
         fl_block_release(&slot->uploaded);
+        fl_block_release(&slot->results);
         for (int b = 0; b < p->branch_count; b++)
             fl_block_release(&slot->filtered[b]);
         fl_event_destroy(slot->upload_done);

@@ -29,6 +29,7 @@ typedef struct {
     fl_block uploaded; /* These two are unused where kernels reach the host's memory. */
     fl_block filtered[FL_MAX_BRANCHES];
     fl_frame *downloads[FL_MAX_BRANCHES];
+    fl_block results; /* Pinned: detectors write straight into it. */
     fl_event *upload_done, *filter_done, *download_done;
     fl_event *marks[FL_MARK_COUNT];
     bool is_marked;
@@ -69,15 +70,16 @@ struct fl_pipeline {
     fl_account account;
     fl_source *source; /* Decoder thread. */
     fl_pool *input_pool;
-    fl_stream *upload, *compute, *download; /* Filter thread. */
+    /* Filter thread. Downloads take turns, so that the pause after one hides behind the next. */
+    fl_stream *upload, *compute, *downloads[2];
     fl_event *epoch;
 
     fl_ring ring;
     fl_frame *inputs[FL_MAX_SLOTS + 1];
     fl_slot *slots;
     int slot_count;
-    fl_plan *plan; /* Filter thread, like the next. */
-    fl_format planned_format;
+    fl_plan_request request; /* Its input belongs to the filter thread, like the plan. */
+    fl_plan *plan;
     fl_thread filter_thread, completion_thread;
 
     fl_branch branches[FL_MAX_BRANCHES];

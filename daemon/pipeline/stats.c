@@ -1,5 +1,7 @@
 #include "pipeline/stats.h"
 
+#include <string.h>
+
 #include "base/log.h"
 #include "pipeline/json.h"
 
@@ -15,25 +17,58 @@ static fl_stage bottleneck(const fl_stats *stats)
     return slowest;
 }
 
+static const char *common_name(const char *so_far, const char *next)
+{
+    return !so_far || strcmp(so_far, next) == 0 ? next : "mixed";
+}
+
+void fl_stats_add(fl_stats *whole, const fl_stats *run)
+{
+    whole->decoder = common_name(whole->decoder, run->decoder);
+    whole->outputs[0].encoder = common_name(whole->outputs[0].encoder, run->outputs[0].encoder);
+    whole->frames_in += run->frames_in;
+    whole->outputs[0].frames = whole->frames_out += run->frames_out;
+    whole->frames_dropped += run->frames_dropped;
+    whole->frame_allocations_after_start += run->frame_allocations_after_start;
+    whole->host_frame_copies += run->host_frame_copies;
+    for (fl_stage stage = 0; stage < FL_STAGE_COUNT; stage++)
+        whole->stage_seconds[stage] += (run->stage_seconds[stage] - whole->stage_seconds[stage]) *
+                                       (double)run->frames_in / (double)whole->frames_in;
+}
+
 void fl_stats_log(const fl_stats *stats, const char *name)
 {
     const fl_backend_info *backend = fl_backend_describe(stats->choice.backend);
     fl_error line;
-    fl_error_set(&line, "%lld frame%s in %.2f s", (long long)stats->frames_out,
-                 stats->frames_out == 1 ? "" : "s", stats->seconds);
-    if (stats->frames_out > 1)
+    const long long count = stats->files.lanes ? stats->files.converted : stats->frames_out;
+    fl_error_set(&line, "%lld %s%s in %.2f s", count, stats->files.lanes ? "file" : "frame",
+                 count == 1 ? "" : "s", stats->seconds);
+    if (count > 1 && !stats->files.lanes)
         fl_error_append(&line, " (%.0f fps, slowest stage: %s)", (double)stats->frames_out / stats->seconds,
                         stage_names[bottleneck(stats)]);
     fl_error_append(&line, " on %s (%s%s%s)", backend->kind_name, backend->name,
                     stats->choice.reason.text[0] ? "; " : "", stats->choice.reason.text);
     for (int i = 0; i < stats->output_count; i++)
         fl_error_append(&line, "%s %s", i ? "," : " to", stats->outputs[i].url);
+    if (stats->files.skipped)
+        fl_error_append(&line, "; skipped as existing: %d", stats->files.skipped);
+    if (stats->files.not_media)
+        fl_error_append(&line, "; not media: %d", stats->files.not_media);
     fl_log(FL_LOG_INFO, name, "%s", line.text);
 }
 
 static json_t *reason_or_null(const fl_error *reason)
 {
     return reason->text[0] ? fl_json_text(reason->text) : json_null();
+}
+
+static json_t *files_or_null(fl_file_counts files)
+{
+    if (!files.lanes)
+        return json_null();
+    return json_pack("{si si si si si si}", "converted", files.converted, "damaged", files.damaged, "failed",
+                     files.failed, "skipped", files.skipped, "not_media", files.not_media, "lanes",
+                     files.lanes);
 }
 
 static json_t *to_json(const fl_stats *stats)
@@ -47,7 +82,7 @@ static json_t *to_json(const fl_stats *stats)
                                                  (json_int_t)stats->outputs[i].frames));
     const fl_backend_info *backend = fl_backend_describe(stats->choice.backend);
     // clang-format off
-    return json_pack("{ss ss so ss so ss sI sI sI sf sf sI sI sI sI so ss si so so}",
+    return json_pack("{ss ss so ss so ss sI sI sI sf sf sI sI sI sI so ss si so so so}",
         "backend", backend->kind_name,
         "device", backend->name,
         "backend_reason", reason_or_null(&stats->choice.reason),
@@ -67,6 +102,7 @@ static json_t *to_json(const fl_stats *stats)
         "bottleneck", stage_names[bottleneck(stats)],
         "branches", stats->branch_count,
         "outputs", outputs,
+        "files", files_or_null(stats->files),
         "damage", reason_or_null(&stats->damage));
     // clang-format on
 }

@@ -13,6 +13,12 @@ typedef enum {
     FL_STAGE_COUNT
 } fl_stage;
 
+/* A folder's files. The damaged ones were converted too. */
+typedef struct {
+    int converted, damaged, failed, skipped, not_media;
+    int lanes; /* 0 unless the job was a folder. */
+} fl_file_counts;
+
 typedef struct {
     fl_backend_choice choice;
     const char *decoder;
@@ -23,12 +29,16 @@ typedef struct {
     long frame_allocations_after_start, host_frame_copies;
     size_t device_bytes, pinned_bytes;
     double stage_seconds[FL_STAGE_COUNT]; /* The mean for a frame; of the slowest branch or output. */
+    fl_file_counts files;
     int branch_count, output_count;
     struct {
         const char *url, *encoder;
         int64_t frames;
     } outputs[FL_MAX_OUTPUTS];
 } fl_stats;
+
+/* Adds one run of a folder to the whole's counts and mean times. */
+void fl_stats_add(fl_stats *whole, const fl_stats *run);
 
 /* One line for people: frames, speed, and what did the work. */
 void fl_stats_log(const fl_stats *stats, const char *name);

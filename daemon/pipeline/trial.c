@@ -6,7 +6,7 @@
 
 enum { ROUNDS = 5, MAX_COPIES = 64, MAX_REPEATS = 2000 };
 static const size_t ROTATED_BYTES = (size_t)256 << 20;
-static const double ROUND_SECONDS = 0.03;
+static const double ROUND_SECONDS = 0.03, LONG_ENOUGH_SECONDS = 0.5;
 
 struct fl_trial {
     fl_account account;
@@ -15,7 +15,7 @@ struct fl_trial {
     fl_plan *plan;
     fl_stream *stream;
     fl_event *start, *end;
-    fl_block host_input, host_output, host_spare, inputs[MAX_COPIES], outputs[MAX_COPIES];
+    fl_block host_input, host_output, host_spare, results, inputs[MAX_COPIES], outputs[MAX_COPIES];
     int copies, next;
     fl_picture result;
 };
@@ -29,7 +29,7 @@ static void queue_step(fl_trial *trial, fl_trial_step step)
     } else if (step == FL_TRIAL_FILTER) {
         const fl_picture in = fl_picture_in(&trial->input, input->data),
                          out = fl_picture_in(&trial->output, output->data);
-        fl_plan_run(trial->plan, trial->stream, &in, &out);
+        fl_plan_run(trial->plan, trial->stream, &in, &out, trial->results.data);
     } else {
         fl_stream_copy(trial->stream, trial->host_spare.data, output->data, output->bytes);
     }
@@ -59,8 +59,10 @@ static fl_status set_up(fl_trial *trial, const fl_chain *chain, const fl_picture
     const fl_plan_request request = {
         &trial->account, trial->input, chain, { { &trial->no_filters, trial->output } }, 1
     };
-    FL_TRY(fl_plan_create(&trial->plan, &request, err));
     FL_TRY(fl_stream_create(backend, &trial->stream, err));
+    FL_TRY(fl_plan_create(&trial->plan, &request, trial->stream, err));
+    FL_TRY(fl_block_reserve(&trial->results, &trial->account, FL_MEMORY_PINNED, fl_results_bytes(&request),
+                            err));
     FL_TRY(fl_event_create(backend, FL_EVENT_TIMED, &trial->start, err));
     FL_TRY(fl_event_create(backend, FL_EVENT_TIMED, &trial->end, err));
     FL_TRY(reserve(trial, err));
@@ -68,9 +70,12 @@ static fl_status set_up(fl_trial *trial, const fl_chain *chain, const fl_picture
     memcpy(trial->host_input.data, input->planes[0].data, trial->inputs[0].bytes);
     for (int i = 0; i < trial->copies; i++)
         queue_step(trial, FL_TRIAL_UPLOAD);
-    for (int i = 0; i < trial->copies; i++)
-        queue_step(trial, FL_TRIAL_FILTER);
+    queue_step(trial, FL_TRIAL_FILTER);
     fl_stream_copy(trial->stream, trial->host_output.data, trial->outputs[0].data, trial->host_output.bytes);
+    /* The host maps a page only when it is first written. */
+    for (int i = 1; i < trial->copies; i++)
+        fl_stream_copy(trial->stream, trial->outputs[i].data, trial->outputs[0].data,
+                       trial->outputs[i].bytes);
     trial->result = fl_picture_in(&trial->output, trial->host_output.data);
     return fl_stream_finish(trial->stream, err);
 }
@@ -101,6 +106,7 @@ void fl_trial_destroy(fl_trial *trial)
     fl_block_release(&trial->host_input);
     fl_block_release(&trial->host_output);
     fl_block_release(&trial->host_spare);
+    fl_block_release(&trial->results);
     for (int i = 0; i < trial->copies; i++) {
         fl_block_release(&trial->inputs[i]);
         fl_block_release(&trial->outputs[i]);
@@ -134,6 +140,8 @@ fl_status fl_trial_time(fl_trial *trial, fl_trial_step step, double *seconds, fl
 {
     double rounds[ROUNDS];
     FL_TRY(time_round(trial, step, 1, seconds, err));
+    if (*seconds > LONG_ENOUGH_SECONDS)
+        return FL_OK;
     const int repeats = (int)fmin(ROUND_SECONDS / fmax(*seconds, 1e-9) + 1, MAX_REPEATS);
     for (int i = 0; i < ROUNDS; i++)
         FL_TRY(time_round(trial, step, repeats, &rounds[i], err));

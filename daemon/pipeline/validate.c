@@ -8,7 +8,7 @@
 #include "media/source.h"
 #include "media/target.h"
 
-enum { MAX_WRITTEN = FL_MAX_OUTPUTS + 1 };
+enum { MAX_WRITTEN = FL_MAX_OUTPUTS + 2 };
 
 typedef struct {
     const fl_pipeline_spec *specs;
@@ -40,6 +40,8 @@ static written written_by(const fl_pipeline_spec *spec)
         all.urls[all.count++] = spec->outputs[i].url;
     if (spec->enabled && spec->stats)
         all.urls[all.count++] = spec->stats;
+    if (spec->enabled && spec->events)
+        all.urls[all.count++] = spec->events;
     return all;
 }
 
@@ -98,6 +100,14 @@ static fl_status check_place(const validation *v, const fl_pipeline_spec *spec, 
     return FL_OK;
 }
 
+static void check_chains(validation *v, const fl_pipeline_spec *spec)
+{
+    fl_error err;
+    note(v, spec, fl_chain_check(&spec->filters, &err), &err);
+    for (int i = 0; i < spec->output_count; i++)
+        note(v, spec, fl_chain_check(&spec->outputs[i].filters, &err), &err);
+}
+
 static void validate_pipeline(validation *v, const fl_pipeline_spec *spec)
 {
     fl_error err;
@@ -106,6 +116,7 @@ static void validate_pipeline(validation *v, const fl_pipeline_spec *spec)
         note(v, spec, fl_fail(&err, FL_ERR_USAGE, "NVDEC needs the cuda back end; change one of the two"),
              &err);
     note(v, spec, fl_source_check(&spec->input, &err), &err);
+    check_chains(v, spec);
 
     bool resolves[MAX_WRITTEN] = { false };
     for (int i = 0; i < spec->output_count; i++)

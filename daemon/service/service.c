@@ -7,6 +7,7 @@
 typedef struct {
     const fl_pipeline_spec *spec;
     fl_job job;
+    fl_event_log events;
     pthread_t thread;
     bool started;
     fl_exit result;
@@ -47,7 +48,9 @@ static void *run_one(void *argument)
     fl_stats stats;
     fl_error err;
     pthread_setname_np(pthread_self(), "fl-decode");
+    fl_event_log_init(&r->events, r->spec);
     r->result = fl_service_report(r->spec, fl_pipeline_run(r->spec, &r->job, &stats, &err), &stats, &err);
+    fl_event_log_close(&r->events);
     return NULL;
 }
 
@@ -74,7 +77,9 @@ fl_exit fl_service_run(const fl_config *config, const atomic_int *stop)
         if (!config->pipelines[i].enabled)
             continue;
         runner *r = &runners[count++];
-        *r = (runner){ &config->pipelines[i], { &backends, stop }, .result = FL_EXIT_FAILED };
+        *r = (runner){ &config->pipelines[i],
+                       { &backends, stop, .events = &r->events },
+                       .result = FL_EXIT_FAILED };
         r->started = pthread_create(&r->thread, NULL, run_one, r) == 0;
         if (!r->started)
             fl_log(FL_LOG_ERROR, r->spec->name, "cannot start a thread; raise the limit on tasks or memory");

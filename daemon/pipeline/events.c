@@ -1,0 +1,73 @@
+#include "pipeline/events.h"
+
+#include <string.h>
+#include <time.h>
+
+#include "pipeline/json.h"
+
+void fl_event_log_init(fl_event_log *log, const fl_pipeline_spec *spec)
+{
+    *log = (fl_event_log){ .spec = spec };
+    pthread_mutex_init(&log->lock, NULL);
+}
+
+void fl_event_log_close(fl_event_log *log)
+{
+    if (log->stream && log->stream != stdout)
+        fclose(log->stream);
+    pthread_mutex_destroy(&log->lock);
+}
+
+/* A config's log grows from run to run, so that a service's restart loses none of it. */
+static FILE *open_stream(const fl_pipeline_spec *spec)
+{
+    if (strcmp(spec->events, "-") == 0)
+        return stdout;
+    if (spec->outputs[0].makes_folders)
+        fl_make_folders_for(spec->events);
+    return fopen(spec->events, spec->origin ? "ae" : "we");
+}
+
+fl_status fl_event_log_begin(fl_event_log *log, fl_error *err)
+{
+    fl_status status = FL_OK;
+    pthread_mutex_lock(&log->lock);
+    if (log->spec->events && !log->stream) {
+        log->stream = open_stream(log->spec);
+        if (!log->stream)
+            status = fl_fail(err, FL_ERR_IO, "cannot write '%s': %m; check its folder", log->spec->events);
+    }
+    pthread_mutex_unlock(&log->lock);
+    return status;
+}
+
+static json_t *time_now(void)
+{
+    struct timespec now;
+    struct tm parts;
+    char seconds[32];
+    clock_gettime(CLOCK_REALTIME, &now);
+    strftime(seconds, sizeof seconds, "%FT%T", gmtime_r(&now.tv_sec, &parts));
+    return json_sprintf("%s.%03ldZ", seconds, now.tv_nsec / 1000000);
+}
+
+fl_status fl_event_log_write(fl_event_log *log, fl_moment moment, const fl_finding *finding, fl_error *err)
+{
+    if (!log->stream)
+        return FL_OK;
+    json_t *boxes = json_array();
+    for (int i = 0; i < finding->box_count; i++) {
+        const double *box = finding->boxes[i];
+        json_array_append_new(boxes, json_pack("[ffff]", box[0], box[1], box[2], box[3]));
+    }
+    // clang-format off
+    return fl_json_write_line(log->stream, json_pack("{so sf so ss so sI so}",
+        "time", time_now(),
+        "pts", moment.seconds,
+        "pipeline", fl_json_text(log->spec->name ? log->spec->name : "convert"),
+        "type", finding->type,
+        "input", fl_json_text(moment.input),
+        "frame", (json_int_t)moment.frame,
+        "boxes", boxes), err);
+    // clang-format on
+}

@@ -1,0 +1,29 @@
+/* What filters find, as one line of JSON for each event, written at once so that a reader can follow.
+ * Ownership: it borrows the spec. Threads: any; the runs of a folder share one. */
+#pragma once
+
+#include <pthread.h>
+#include <stdio.h>
+
+#include "config/spec.h"
+
+typedef struct {
+    const fl_pipeline_spec *spec;
+    pthread_mutex_t lock;
+    FILE *stream;
+} fl_event_log;
+
+void fl_event_log_init(fl_event_log *log, const fl_pipeline_spec *spec);
+void fl_event_log_close(fl_event_log *log);
+
+/* Opens the spec's file, if it names one and that is not open yet. Until then, nothing is touched. */
+FL_MUST_USE fl_status fl_event_log_begin(fl_event_log *log, fl_error *err);
+
+typedef struct {
+    const char *input;
+    int64_t frame;
+    double seconds;
+} fl_moment;
+
+FL_MUST_USE fl_status fl_event_log_write(fl_event_log *log, fl_moment moment, const fl_finding *finding,
+                                         fl_error *err);

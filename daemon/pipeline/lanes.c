@@ -1,0 +1,121 @@
+#include "pipeline/lanes.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "backend/parallel.h"
+#include "pipeline/state.h"
+
+/* A video's decoder and encoder have threads and frames of their own. */
+enum { VIDEO_CORES = 4, VIDEO_FRAMES = 40 };
+
+typedef struct {
+    fl_lanes *lanes;
+    const fl_lane_task *tasks;
+    int count;
+    atomic_int next;
+    void (*run)(void *context, void *item, fl_arena *arena);
+    void *context;
+} batch;
+
+typedef struct {
+    batch *batch;
+    int index;
+    fl_thread thread;
+} lane;
+
+void fl_lanes_init(fl_lanes *lanes, fl_backend *backend)
+{
+    *lanes = (fl_lanes){ .count = 0 };
+    for (int i = 0; i < FL_MAX_LANES; i++)
+        fl_arena_init(&lanes->arenas[i], backend);
+}
+
+void fl_lanes_free(fl_lanes *lanes)
+{
+    for (int i = 0; i < FL_MAX_LANES; i++)
+        fl_arena_free(&lanes->arenas[i]);
+}
+
+fl_status fl_lane_task_for(fl_lane_task *task, const fl_pipeline_spec *spec, const fl_format *input,
+                           bool is_still, fl_error *err)
+{
+    fl_forecast forecast = { .format = *input };
+    FL_TRY(fl_chain_forecast(&spec->filters, &forecast, err));
+    /* Each of the two is on the host and the device, and there packed and planar. */
+    const size_t frame = fl_picture_bytes(input) + fl_picture_bytes(&forecast.format);
+    task->bytes = forecast.bytes + frame * (is_still ? 3 : VIDEO_FRAMES);
+    task->cores = is_still ? 1 : VIDEO_CORES;
+    return FL_OK;
+}
+
+static int larger_first(const void *a, const void *b)
+{
+    const fl_lane_task *left = a, *right = b;
+    if (left->bytes != right->bytes)
+        return left->bytes > right->bytes ? -1 : 1;
+    return ((uintptr_t)left->item > (uintptr_t)right->item) -
+           ((uintptr_t)left->item < (uintptr_t)right->item);
+}
+
+static size_t budget_for(const fl_backend *backend)
+{
+    const size_t most = (size_t)8 << 30,
+                 host = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
+    const size_t device = fl_backend_describe(backend)->memory_bytes,
+                 share = (device < host ? device : host) / 4;
+    return share < most ? share : most;
+}
+
+/* As many of the largest as fit at once, and the very largest in any case. */
+static int count_lanes(const fl_lane_task *tasks, int count, size_t budget)
+{
+    int lanes = 0, cores = 0;
+    for (size_t bytes = 0; lanes < count && lanes < FL_MAX_LANES && cores < fl_core_count(); lanes++) {
+        bytes += tasks[lanes].bytes;
+        cores += tasks[lanes].cores;
+        if (lanes > 0 && bytes > budget)
+            break;
+    }
+    return lanes;
+}
+
+static void *run_lane(void *argument)
+{
+    const lane *own = argument;
+    batch *b = own->batch;
+    fl_arena *arena = &b->lanes->arenas[own->index];
+    b->run(b->context, b->tasks[own->index].item, arena);
+    const long at_start = arena->account.reservations;
+    for (int task; (task = b->next++) < b->count;)
+        b->run(b->context, b->tasks[task].item, arena);
+    b->lanes->allocations_after_start += arena->account.reservations - at_start;
+    return NULL;
+}
+
+void fl_lanes_run(fl_lanes *lanes, fl_lane_task *tasks, int count,
+                  void (*run)(void *context, void *item, fl_arena *arena), void *context)
+{
+    qsort(tasks, count, sizeof *tasks, larger_first);
+    const int lane_count = lanes->count =
+        count_lanes(tasks, count, budget_for(lanes->arenas[0].account.backend));
+    batch b = { lanes, tasks, count, lane_count, run, context };
+    lane all[FL_MAX_LANES];
+    fl_error ignored;
+    for (int i = 0; i < lane_count; i++) {
+        all[i] = (lane){ &b, i };
+        /* A lane that gets no thread is only slower. */
+        if (fl_thread_start(&all[i].thread, "fl-lane", run_lane, &all[i], &ignored) != FL_OK)
+            run_lane(&all[i]);
+    }
+    for (int i = 0; i < lane_count; i++)
+        fl_thread_join(&all[i].thread);
+}
+
+size_t fl_lanes_bytes(const fl_lanes *lanes, fl_memory_kind kind)
+{
+    size_t bytes = 0;
+    for (int i = 0; i < FL_MAX_LANES; i++)
+        bytes += lanes->arenas[i].account.bytes[kind];
+    return bytes;
+}

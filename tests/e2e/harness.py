@@ -84,6 +84,13 @@ def make_picture(name, size="160x120", pixels="rgb24"):
     return name
 
 
+def write_picture(name, values, pixels):
+    """`values` is rows of samples, or of pixels."""
+    subprocess.run(["ffmpeg", "-v", "error", "-y", "-f", "rawvideo", "-pix_fmt", pixels, "-s",
+                    f"{values.shape[1]}x{values.shape[0]}", "-i", "-", "-update", "1", f"file:{name}"],
+                   input=values.astype("<u2" if pixels.endswith("le") else np.uint8).tobytes(), check=True)
+
+
 def probe(path, *entries):
     return json.loads(subprocess.check_output(["ffprobe", "-v", "error", "-of", "json", *entries, f"file:{path}"]))
 

@@ -32,3 +32,26 @@ def test_help_and_version():
 def test_the_program_links_no_nvidia_library():
     needed = subprocess.check_output(["ldd", PROGRAM], text=True)
     assert "libavcodec" in needed and "libcuda" not in needed
+
+
+def test_bench_gives_each_cost(backend):
+    words = ("bench", "-f", "box=3,scale=50%", "-f", "skin", "--size", "320x240")
+    env = NO_GPU if backend == "cpu" else {}
+    costs = json.loads(framelathe(*words, "--json", env=env).stdout)
+    side = costs[backend]
+    assert [each["name"] for each in side["filters"]] == ["box", "scale", "skin"]
+    assert all(each["ms"] > 0 for each in side["filters"])
+    slowest = max(side["chain_ms"], side.get("upload_ms", 0), side.get("download_ms", 0))
+    assert abs(side["streams_at_30_fps"] - 1000 / slowest / 30) <= 0.11
+    if backend == "cuda":
+        assert min(side["startup_ms"], side["upload_ms"], side["download_ms"], costs["cpu"]["chain_ms"]) > 0
+    else:
+        assert costs["cuda"] is None and costs["cuda_reason"]
+    table = framelathe(*words, env=env).stdout.decode()
+    assert "skin" in table and "streams at 30 fps" in table and ("upload" in table) == (backend == "cuda")
+
+
+def test_bench_refuses():
+    refused("bench", "--size", "big", status=2, says="such as 1920x1080")
+    refused("bench", "-f", "scale", status=2, says="needs a width")
+    refused("bench", "--device", 0, env=NO_GPU, status=1, says="cannot use GPU 0")

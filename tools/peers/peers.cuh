@@ -67,3 +67,21 @@ struct rotation {
 /* Seconds for one call: the median of five rounds of about `round_seconds`, with the GPU idle at both ends.
  */
 double time_calls(const std::function<void()> &call, double round_seconds = 0.03);
+
+inline void print_time(const std::function<void()> &call)
+{
+    printf("us %f\n", time_calls(call) * 1e6);
+}
+
+/* Rows as well aligned as our own. */
+inline int pitch_for(int bytes)
+{
+    return (bytes + 127) / 128 * 128;
+}
+
+template <typename Value> std::vector<Value> download(const void *from, size_t count)
+{
+    std::vector<Value> values(count);
+    MUST(cudaMemcpy(values.data(), from, count * sizeof(Value), cudaMemcpyDeviceToHost));
+    return values;
+}

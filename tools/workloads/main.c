@@ -16,6 +16,17 @@ void must(fl_status status, const fl_error *err)
     }
 }
 
+static int compare_numbers(const void *a, const void *b)
+{
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+double median(double rounds[ROUNDS])
+{
+    qsort(rounds, ROUNDS, sizeof *rounds, compare_numbers);
+    return rounds[ROUNDS / 2];
+}
+
 fl_format format_named(const char *pixels, const char *size)
 {
     fl_error err;
@@ -65,7 +76,10 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         void (*run)(fl_backend *gpu, const fl_chain *chain, const fl_format *format);
-    } workloads[] = { { "kernel", time_kernel }, { "ring", time_ring } };
+    } workloads[] = { { "integral", time_integral },
+                      { "kernel", time_kernel },
+                      { "pictures", time_pictures },
+                      { "ring", time_ring } };
 
     for (int i = 0; argc == 5 && i < FL_COUNT(workloads); i++) {
         if (strcmp(argv[1], workloads[i].name) != 0)

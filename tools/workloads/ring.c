@@ -7,43 +7,19 @@
 #include <string.h>
 
 #include "base/clock.h"
+#include "pinned_source.h"
 #include "pipeline/pipeline.h"
 
-enum { PICTURES = 8, WARM_UP = 100, TRACED = 400, ROUNDS = 5 };
+enum { WARM_UP = 100, TRACED = 400 };
 static const double ROUND_BYTES = 20e9;
 
 typedef struct {
-    fl_source source;
-    fl_picture pictures[PICTURES];
-    int64_t read, completed;
+    pinned_source input;
+    int64_t completed;
     double warm_at, ended_at;
     fl_picture last; /* A copy of the last frame that came back. */
     double marks[WARM_UP + TRACED][FL_MARK_COUNT];
 } feed;
-
-static fl_status start(fl_source *source, const fl_source_setup *setup, fl_error *err)
-{
-    (void)source, (void)setup, (void)err;
-    return FL_OK;
-}
-
-static fl_status read_item(fl_source *source, fl_item *item, fl_error *err)
-{
-    feed *f = (feed *)source;
-    if (f->read == source->info.frame_count)
-        return FL_END;
-    *item = (fl_item){ .frame = calloc(1, sizeof(fl_frame)) };
-    if (!item->frame)
-        return fl_fail_memory(err);
-    *item->frame = (fl_frame){ .picture = f->pictures[f->read % PICTURES], .pts = f->read, .duration = 1 };
-    f->read++;
-    return FL_OK;
-}
-
-static void leave_open(fl_source *source)
-{
-    (void)source;
-}
 
 static void on_frame(void *context, int branch, const fl_frame *frame)
 {
@@ -51,7 +27,7 @@ static void on_frame(void *context, int branch, const fl_frame *frame)
     feed *f = context;
     if (++f->completed == WARM_UP)
         f->warm_at = fl_now();
-    if (f->completed == f->source.info.frame_count) {
+    if (f->completed == f->input.source.info.frame_count) {
         f->ended_at = fl_now();
         memcpy(f->last.planes[0].data, frame->picture.planes[0].data, fl_picture_bytes(&f->last.format));
     }
@@ -70,15 +46,14 @@ static double run(feed *f, const fl_pipeline_spec *spec, fl_backend *gpu, int fr
     const fl_job job = {
         .stop = &never,
         .choice = &(fl_backend_choice){ gpu },
-        .source = &f->source,
+        .source = pinned_source_rewind(&f->input, WARM_UP + frames),
         .on_frame = on_frame,
         .on_marks = traced ? on_marks : NULL,
         .context = f,
     };
     fl_error err;
     fl_stats stats;
-    f->read = f->completed = 0;
-    f->source.info.frame_count = WARM_UP + frames;
+    f->completed = 0;
     must(fl_pipeline_run(spec, &job, &stats, &err), &err);
     return frames / (f->ended_at - f->warm_at);
 }
@@ -108,27 +83,12 @@ static void print_overlap(const feed *f)
             printf("mark_%d_%d %f\n", frame, (int)m, (f->marks[first + frame][m] - f->marks[first][0]) * 1e6);
 }
 
-static int compare_rates(const void *a, const void *b)
-{
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 void time_ring(fl_backend *gpu, const fl_chain *chain, const fl_format *format)
 {
     static feed f;
-    fl_error err;
-    fl_account account = { .backend = gpu };
-    fl_block pinned[PICTURES];
     const size_t bytes = fl_picture_bytes(format);
-    f.source =
-        (fl_source){ { *format, { 1, 30 }, { 30, 1 }, .decoder = "none" }, start, read_item, leave_open };
+    pinned_source_init(&f.input, gpu, format, MOST_PINNED_PICTURES);
     f.last = random_picture(format, 0);
-    for (int i = 0; i < PICTURES; i++) {
-        const fl_picture noise = random_picture(format, i + 1);
-        must(fl_block_reserve(&pinned[i], &account, FL_MEMORY_PINNED, bytes, &err), &err);
-        f.pictures[i] = fl_picture_in(format, memcpy(pinned[i].data, noise.planes[0].data, bytes));
-        free(noise.planes[0].data);
-    }
 
     fl_pipeline_spec spec;
     fl_pipeline_spec_init(&spec);
@@ -137,13 +97,12 @@ void time_ring(fl_backend *gpu, const fl_chain *chain, const fl_format *format)
     double rates[ROUNDS];
     for (int i = 0; i < ROUNDS; i++)
         rates[i] = run(&f, &spec, gpu, (int)(ROUND_BYTES / (double)bytes), false);
-    check_against_cpu(chain, &f.pictures[(f.read - 1) % PICTURES], &f.last);
-    qsort(rates, ROUNDS, sizeof *rates, compare_rates);
-    printf("fps %f\n", rates[ROUNDS / 2]);
+    const fl_picture last_input = pinned_source_picture(&f.input, f.completed - 1);
+    check_against_cpu(chain, &last_input, &f.last);
+    printf("fps %f\n", median(rates));
     run(&f, &spec, gpu, TRACED, true);
     print_overlap(&f);
 
-    for (int i = 0; i < PICTURES; i++)
-        fl_block_release(&pinned[i]);
+    pinned_source_free(&f.input);
     free(f.last.planes[0].data);
 }

@@ -6,6 +6,9 @@
 
 void must(fl_status status, const fl_error *err);
 
+enum { ROUNDS = 5 };
+double median(double rounds[ROUNDS]);
+
 /* `pixels` is FFmpeg's name for the format. The samples are random, in memory that the caller frees. */
 fl_format format_named(const char *pixels, const char *size);
 fl_picture random_picture(const fl_format *format, unsigned seed);
@@ -14,5 +17,7 @@ fl_picture random_picture(const fl_format *format, unsigned seed);
 void check_against_cpu(const fl_chain *chain, const fl_picture *input, const fl_picture *result);
 
 /* Each takes CHAIN PIXELS SIZE. */
+void time_integral(fl_backend *gpu, const fl_chain *unused, const fl_format *format);
+void time_pictures(fl_backend *gpu, const fl_chain *chain, const fl_format *largest);
 void time_kernel(fl_backend *gpu, const fl_chain *chain, const fl_format *format);
 void time_ring(fl_backend *gpu, const fl_chain *chain, const fl_format *format);

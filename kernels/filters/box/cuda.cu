@@ -1,48 +1,7 @@
 #include "filters/box/box.h"
 
 #include "common/patch.cuh"
-
-/* One 3x3 iteration. Threads share too few loads for shared memory to repay its barrier. */
-
-constexpr int ONCE_ROWS = 4, ONCE_COLUMNS = 8;
-
-template <typename Sample> static __global__ void blur_once(fl_plane out, fl_plane in)
-{
-    const int x = fl_thread_x() * ONCE_COLUMNS, top = fl_thread_y() * ONCE_ROWS, last = in.width - 1;
-    if (x > last || top >= in.height)
-        return;
-    fl_run<Sample, ONCE_COLUMNS> runs[ONCE_ROWS + 2];
-    uint32_t left[ONCE_ROWS + 2], right[ONCE_ROWS + 2], sums[ONCE_ROWS + 2][ONCE_COLUMNS];
-#pragma unroll
-    for (int r = 0; r < ONCE_ROWS + 2; r++) {
-        const int y = fl_clamp(top + r - 1, 0, in.height - 1);
-        runs[r] = fl_load_run<Sample, ONCE_COLUMNS>(in, x, y);
-        left[r] = fl_row_of<Sample>(in, y)[fl_max(x - 1, 0)];
-        right[r] = fl_row_of<Sample>(in, y)[fl_min(x + ONCE_COLUMNS, last)];
-    }
-    if (x + ONCE_COLUMNS > in.width) {
-#pragma unroll
-        for (int r = 0; r < ONCE_ROWS + 2; r++)
-#pragma unroll
-            for (int i = 1; i < ONCE_COLUMNS; i++)
-                runs[r].at[i] = x + i > last ? right[r] : runs[r].at[i];
-    }
-#pragma unroll
-    for (int r = 0; r < ONCE_ROWS + 2; r++)
-#pragma unroll
-        for (int i = 0; i < ONCE_COLUMNS; i++)
-            sums[r][i] = (i ? runs[r].at[i - 1] : left[r]) + runs[r].at[i] +
-                         (i < ONCE_COLUMNS - 1 ? runs[r].at[i + 1] : right[r]);
-#pragma unroll
-    for (int r = 0; r < ONCE_ROWS; r++) {
-        fl_run<Sample, ONCE_COLUMNS> result;
-#pragma unroll
-        for (int i = 0; i < ONCE_COLUMNS; i++)
-            result.at[i] = fl_mean_of_nine(sums[r][i] + sums[r + 1][i] + sums[r + 2][i], sizeof(Sample));
-        if (top + r < in.height)
-            fl_store_run(out, x, top + r, result);
-    }
-}
+#include "filters/box/once.cuh"
 
 /* Several 3x3 iterations. */
 
@@ -115,8 +74,8 @@ void fl_box_3x3_cuda(fl_stream *stream, const fl_box_pass *pass)
 {
     const fl_plane in = pass->in;
     if (pass->iterations == 1)
-        fl_launch_over(stream, pass->bytes == 1 ? blur_once<uint8_t> : blur_once<uint16_t>,
-                       dim3(fl_divide_up(in.width, ONCE_COLUMNS), fl_divide_up(in.height, ONCE_ROWS)),
+        fl_launch_over(stream, pass->bytes == 1 ? fl_box_once<uint8_t> : fl_box_once<uint16_t>,
+                       dim3(fl_divide_up(in.width, FL_ONCE_COLUMNS), fl_divide_up(in.height, FL_ONCE_ROWS)),
                        pass->out, in);
     else
         fl_launch(stream, pass->bytes == 1 ? blur_repeatedly<uint8_t> : blur_repeatedly<uint16_t>,

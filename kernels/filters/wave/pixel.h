@@ -27,7 +27,7 @@ FL_PIXEL_FN float fl_wave_near(fl_plane plane, int x, int y, int bytes)
 /* For a cell, before any pixel is stirred. */
 FL_PIXEL_FN void fl_wave_sense(const fl_wave_stir *stir, int column, int row)
 {
-    const float noise = 0.01F;
+    const float noise = 0.01F, gain = 0.2F;
     const int left = column * stir->cell, right = fl_min(left + stir->cell, stir->picture.width);
     const int top = row * stir->cell, bottom = fl_min(top + stir->cell, stir->picture.height);
     uint64_t sum = 0;
@@ -38,9 +38,9 @@ FL_PIXEL_FN void fl_wave_sense(const fl_wave_stir *stir, int column, int row)
         (float)sum / (float)((right - left) * (bottom - top)) / (float)((1 << stir->depth) - 1);
     float *last = (float *)fl_row(stir->levels, row) + column;
     const float change = stir->is_first ? 0 : level - *last;
-    ((float *)fl_row(stir->pushes, row))[column] = change > noise    ? change - noise
-                                                   : change < -noise ? change + noise
-                                                                     : 0;
+    ((float *)fl_row(stir->pushes, row))[column] = gain * (change > noise    ? change - noise
+                                                           : change < -noise ? change + noise
+                                                                             : 0);
     *last = level;
 }
 
@@ -64,7 +64,7 @@ FL_PIXEL_FN float fl_wave_drop(const fl_wave_stir *stir, int x, int y)
     const float across = (float)(x - stir->drop_x) / (float)stir->drop_radius,
                 down = (float)(y - stir->drop_y) / (float)stir->drop_radius;
     const float inside = 1 - across * across - down * down;
-    return inside > 0 ? inside * inside * inside : 0;
+    return inside > 0 ? 3 * inside * inside * inside : 0;
 }
 
 FL_PIXEL_FN void fl_wave_stir_at(const fl_wave_stir *stir, int x, int y)

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 /* Algorithm 2 of Chambolle and Pock (2011) in float64, one plain sweep at a time. That its limit is the
- * minimum, tests/e2e/test_jobs.py shows with another solver. */
+ * minimum, tests/e2e/test_filters.py shows with another solver. */
 typedef struct {
     grid input, estimate, ahead, dual_x, dual_y;
 } solver;

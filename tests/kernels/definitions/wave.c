@@ -32,7 +32,7 @@ static grid first_heights(const filter_case *c)
         const double across = x / (u.width - 1.0), down = y / (u.height - 1.0);
         const double out = hypot(x - centre_x, y - centre_y) / (2 * ripple_size(&c->in->format));
         u.at[i] = plucks             ? 12 * across * (1 - across) * down * (1 - down)
-                  : drops && out < 1 ? pow(1 - out * out, 3)
+                  : drops && out < 1 ? 3 * pow(1 - out * out, 3)
                                      : 0;
     }
     return u;
@@ -99,7 +99,7 @@ static void check(const filter_case *c)
         assert_int_equal(fl_plane_count(&c->out->format), 1);
         for (int i = 0; i < u.width * u.height; i++)
             u.at[i] = (u.at[i] + 1) / 2 * white;
-        assert_plane_near(c, 0, u, 0.5 + white * 2e-6);
+        assert_plane_near(c, 0, u, 0.5 + white * 5e-6);
     } else {
         assert_true(fl_format_equal(&c->in->format, &c->out->format));
         for (int p = 0; p < fl_plane_count(&c->in->format); p++)

@@ -34,16 +34,13 @@ if have_cuda
     link_args: ['-lstdc++', '-ldl', '-lrt'],
   )
   add_project_arguments('-DFL_HAVE_CUDA', language: 'c')
-  compile_cuda = generator(nvcc,
-    output: '@BASENAME@.cu.o',
-    depfile: '@BASENAME@.cu.d',
-    arguments: [
-      '-c', '@INPUT@', '-o', '@OUTPUT@', '-MD', '-MF', '@DEPFILE@',
-      '-std=c++17', '-O3', '--fmad=false', '-lineinfo', '--threads=0', '-arch=' + get_option('gpu_arch'),
-      '-Wno-deprecated-gpu-targets', '-Xcompiler=-fPIC,-Wall', '-DFL_HAVE_CUDA',
-      '-I' + meson.current_source_dir() / 'kernels',
-    ] + (get_option('werror') ? ['-Werror=all-warnings'] : []),
-  )
+  # For custom targets: a generator would give every filter's cuda.cu the same dependency file.
+  compile_cuda = [
+    nvcc, '-c', '@INPUT@', '-o', '@OUTPUT@', '-MD', '-MF', '@DEPFILE@',
+    '-std=c++17', '-O3', '--fmad=false', '-lineinfo', '--threads=0', '-arch=' + get_option('gpu_arch'),
+    '-Wno-deprecated-gpu-targets', '-Xcompiler=-fPIC,-Wall', '-DFL_HAVE_CUDA',
+    '-I' + meson.current_source_dir() / 'kernels',
+  ] + (get_option('werror') ? ['-Werror=all-warnings'] : [])
 endif
 
 subdir('kernels')

@@ -44,7 +44,7 @@ sources = files(
   'chain/step.c',
 )
 
-cuda_sources = files(
+cuda_sources = [
   'backend/cuda_probe.cu',
   'common/convolve.cu',
   'common/integral.cu',
@@ -58,11 +58,14 @@ cuda_sources = files(
   'filters/wave/cuda.cu',
   'chain/convert.cu',
   'chain/repack.cu',
-)
+]
 
 if have_cuda
   sources += files('backend/cuda.c')
-  sources += compile_cuda.process(cuda_sources, preserve_path_from: meson.current_source_dir())
+  foreach source : cuda_sources
+    name = source.underscorify()
+    sources += custom_target(name, input: source, output: name + '.o', depfile: name + '.d', command: compile_cuda)
+  endforeach
 else
   sources += files('backend/cuda_absent.c')
 endif

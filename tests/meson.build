@@ -35,7 +35,9 @@ programs = {
   'pipeline': [['daemon/test_pipeline.c'], ['cpu', 'cuda']],
 }
 if have_cuda
-  programs += {'gpu_fault': [['daemon/test_gpu_fault.c', compile_cuda.process('daemon/stray_write.cu')], ['cuda']]}
+  stray_write = custom_target('stray_write', input: 'daemon/stray_write.cu', output: 'stray_write.o',
+                              depfile: 'stray_write.d', command: compile_cuda)
+  programs += {'gpu_fault': [['daemon/test_gpu_fault.c', stray_write], ['cuda']]}
 endif
 
 foreach name, program : programs

@@ -23,6 +23,7 @@ struct fl_decoder {
     /* Until NVDEC has given a frame, packets are kept, so that software can start again from the first. */
     AVPacket *packets[MAX_REPLAYED_PACKETS];
     int packet_count, packets_sent;
+    int offered_width, offered_height; /* To NVDEC; some decoders forget them when it refuses. */
     fl_decoder_faults faults;
 };
 
@@ -36,6 +37,8 @@ static enum AVPixelFormat choose_nvdec(AVCodecContext *context, const enum AVPix
 {
     fl_decoder *decoder = context->opaque;
     decoder->nvdec_refused = false;
+    decoder->offered_width = context->width;
+    decoder->offered_height = context->height;
     /* At an odd height libav looks for the chroma one row too early in NVDEC's surface. */
     const bool is_even = (context->coded_width | context->coded_height) % 2 == 0;
     for (const enum AVPixelFormat *format = offered; is_even && *format != AV_PIX_FMT_NONE; format++)
@@ -232,11 +235,12 @@ static int decode(fl_decoder *decoder, AVFrame *frame)
 static bool nvdec_fails(const fl_decoder *decoder, int code, const AVFrame *frame, fl_error *reason)
 {
     const AVCodecContext *context = decoder->context;
-    const char *pixels = av_get_pix_fmt_name(context->sw_pix_fmt), *complaint = fl_av_complaint(true);
+    const char *pixels = av_get_pix_fmt_name(context->sw_pix_fmt),
+               *complaint = context->width ? fl_av_complaint(true) : NULL;
     if (decoder->nvdec_refused)
         fl_error_set(reason, "NVDEC does not take %s %s at %dx%d%s%s", decoder->request.info->codec,
-                     pixels ? pixels : "video", context->width, context->height, complaint ? ": " : "",
-                     complaint ? complaint : "");
+                     pixels ? pixels : "video", decoder->offered_width, decoder->offered_height,
+                     complaint ? ": " : "", complaint ? complaint : "");
     else if (code == 0 && frame->crop_left)
         fl_error_set(reason, "the picture is cropped on the left");
     else if (code == AVERROR_EXTERNAL || code == AVERROR(ENOMEM))

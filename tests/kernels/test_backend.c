@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "backend/arena.h"
 #include "backend/parallel.h"
 #include "backend/pool.h"
 
@@ -92,6 +93,31 @@ static void a_filled_pool_reuses_its_buffers_and_grows_past_them(void **state)
     assert_int_equal(account.bytes[FL_MEMORY_PINNED], 0);
 }
 
+static void an_arena_cuts_many_small_blocks_from_one_that_has_come_back(void **state)
+{
+    (void)state;
+    fl_arena arena;
+    fl_arena_init(&arena, backend);
+    fl_account account = { .backend = backend, .arena = &arena };
+    fl_block blocks[9];
+    assert_ok(fl_block_reserve(&blocks[0], &account, FL_MEMORY_PINNED, 8192, &err));
+    fl_block_release(&blocks[0]);
+    for (int round = 0; round < 3; round++) {
+        for (int i = 0; i < FL_COUNT(blocks); i++) {
+            assert_ok(fl_block_reserve(&blocks[i], &account, FL_MEMORY_PINNED, 1000, &err));
+            memset(blocks[i].data, i, 1000);
+            assert_int_equal(arena.account.reservations, round == 0 && i < 8 ? 1 : 2);
+        }
+        for (int i = 0; i < FL_COUNT(blocks); i++) {
+            const uint8_t *bytes = blocks[i].data;
+            assert_true(bytes[0] == i && bytes[999] == i && (uintptr_t)bytes % 256 == 0);
+            fl_block_release(&blocks[i]);
+        }
+    }
+    fl_arena_free(&arena);
+    assert_int_equal(arena.account.bytes[FL_MEMORY_PINNED], 0);
+}
+
 static void count_rows(const void *context, fl_band band)
 {
     for (int y = band.top; y < band.bottom; y++)
@@ -112,4 +138,5 @@ static void bands_cover_each_row_once(void **state)
 TEST_MAIN(cmocka_unit_test(events_order_work_across_streams),
           cmocka_unit_test(smaller_jobs_are_served_from_what_a_larger_one_left),
           cmocka_unit_test(a_filled_pool_reuses_its_buffers_and_grows_past_them),
+          cmocka_unit_test(an_arena_cuts_many_small_blocks_from_one_that_has_come_back),
           cmocka_unit_test(bands_cover_each_row_once))

@@ -44,6 +44,12 @@ static void check_format(const fl_format *packed, const AVPixFmtDescriptor *desc
     }
     rig *unpacker = rig_create(backend, packed, "", NULL);
     assert_same_components(&in.picture, rig_run(unpacker, &in), described);
+    /* A first filter may read the packing itself. */
+    rig *direct = rig_create(backend, packed, "gray", NULL),
+        *by_planes = rig_create(backend, &planar, "gray", NULL);
+    assert_same_pictures(rig_run(direct, &in), rig_run(by_planes, &unpacker->outputs[0]), described->name);
+    rig_destroy(direct);
+    rig_destroy(by_planes);
     if (fl_can_pack(packed)) {
         rig *packer = rig_create(backend, &planar, "", (rig_branch[]){ { "", packed }, { 0 } });
         assert_same_components(rig_run(packer, &unpacker->outputs[0]), &unpacker->outputs[0].picture,

@@ -2,6 +2,9 @@
 # Sourced by tools/demo and tools/test: installs what is missing, and builds.
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+# shellcheck disable=SC2034 # For the scripts that source this.
+for_building=(build-essential meson ninja-build pkg-config libavcodec-dev libavformat-dev libswscale-dev libconfig-dev
+    libjansson-dev)
 
 say() {
     printf '\n== %s\n' "$*" >&2
@@ -30,11 +33,6 @@ install_missing() {
     "${as_root[@]}" apt-get update -qq
     "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
         apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
-}
-
-install_for_building() {
-    install_missing build-essential meson ninja-build pkg-config libavcodec-dev libavformat-dev libswscale-dev \
-        libconfig-dev libjansson-dev "$@"
 }
 
 has_nvcc() {

@@ -162,6 +162,7 @@ const fl_encoder_info *fl_encoder_describe(const fl_encoder *encoder)
     return &encoder->info;
 }
 
+// NOLINTNEXTLINE(readability-non-const-parameter): libav fixes the type.
 static void free_frame(void *frame, uint8_t *data)
 {
     (void)data;

@@ -7,6 +7,7 @@
 /* What libav's vector code needs of a row, and how far past a plane it may read. */
 enum { LIBAV_ALIGNMENT = 64, PLANE_GAP = 128 };
 
+// NOLINTNEXTLINE(readability-non-const-parameter): libav fixes the type.
 static void give_back(void *buffer, uint8_t *data)
 {
     (void)data;

@@ -38,11 +38,13 @@ static fl_status encode(fl_branch *branch, fl_frame *frame, fl_error *err)
     double started = fl_now();
     branch->encoding.count += frame != NULL;
     fl_status status = fl_encoder_send(branch->encoder, frame, err);
-    for (fl_packet *packet; status == FL_OK; started = fl_now()) {
+    while (status == FL_OK) {
+        fl_packet *packet;
         status = fl_encoder_receive(branch->encoder, &packet, err);
         branch->encoding.seconds += fl_now() - started;
         if (status == FL_OK)
             fl_outputs_deal(branch->pipeline, branch, packet);
+        started = fl_now();
     }
     return status == FL_END ? FL_OK : status;
 }

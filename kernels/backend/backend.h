@@ -49,9 +49,9 @@ void fl_stream_record(fl_stream *stream, fl_event *event);
 /* Holds the stream back until the event's latest recording is reached. One never recorded holds nothing. */
 void fl_stream_await(fl_stream *stream, fl_event *event);
 
-/* CPU streams only: calls `task` on the stream's thread with a copy of the argument. */
+/* CPU streams only: calls `run` on the stream's thread with a copy of the argument. */
 enum { FL_MAX_TASK_BYTES = 640 };
-void fl_stream_call(fl_stream *stream, void (*task)(const void *), const void *argument, size_t bytes);
+void fl_stream_call(fl_stream *stream, void (*run)(const void *), const void *argument, size_t bytes);
 
 /* CUDA streams only: the cudaStream_t, with its GPU made current on this thread. */
 void *fl_stream_cuda(fl_stream *stream);

@@ -82,18 +82,18 @@ static void *run_tasks(void *argument)
     return NULL;
 }
 
-void fl_stream_call(fl_stream *base, void (*run)(const void *), const void *argument, size_t bytes)
+void fl_stream_call(fl_stream *stream, void (*run)(const void *), const void *argument, size_t bytes)
 {
-    assert(base->backend->info.kind == FL_BACKEND_CPU && bytes <= FL_MAX_TASK_BYTES);
-    cpu_stream *stream = (cpu_stream *)base;
-    pthread_mutex_lock(&stream->lock);
-    while (stream->queued - stream->done == QUEUED_TASKS)
-        pthread_cond_wait(&stream->task_done, &stream->lock);
-    task *added = &stream->tasks[stream->queued++ % QUEUED_TASKS];
+    assert(stream->backend->info.kind == FL_BACKEND_CPU && bytes <= FL_MAX_TASK_BYTES);
+    cpu_stream *own = (cpu_stream *)stream;
+    pthread_mutex_lock(&own->lock);
+    while (own->queued - own->done == QUEUED_TASKS)
+        pthread_cond_wait(&own->task_done, &own->lock);
+    task *added = &own->tasks[own->queued++ % QUEUED_TASKS];
     added->run = run;
     memcpy(added->argument, argument, bytes);
-    pthread_cond_signal(&stream->task_queued);
-    pthread_mutex_unlock(&stream->lock);
+    pthread_cond_signal(&own->task_queued);
+    pthread_mutex_unlock(&own->lock);
 }
 
 static fl_status stream_create(fl_backend *backend, fl_stream **out, fl_error *err)

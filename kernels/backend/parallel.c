@@ -89,7 +89,7 @@ static void start_workers(void)
 void fl_for_bands(int height, int band_count, void (*walk)(const void *context, fl_band band),
                   const void *context)
 {
-    if (band_count == 1) {
+    if (band_count <= 1) {
         walk(context, (fl_band){ 0, 0, height });
         return;
     }

@@ -195,7 +195,7 @@ fl_status fl_plan_create(fl_plan **out, const fl_plan_request *request, fl_strea
     fl_plan *plan = calloc(1, sizeof *plan);
     if (!plan)
         return fl_fail_memory(err);
-    plan->request = *request;
+    *plan = (fl_plan){ .request = *request };
     fl_status status = build_graph(plan, err);
     if (status == FL_OK) {
         drop_unread_planes(plan);

@@ -48,7 +48,8 @@ def test_example_several_outputs():
     assert (stats["branches"], stats["frames_in"], stats["frame_allocations_after_start"]) == (3, 90, 0)
     assert [frame_count(output["url"]) for output in stats["outputs"]] == [90] * 4
     assert video("out/street-lossless.mkv")["codec_name"] == "ffv1"
-    first = {name: samples(f"out/street{name}", "yuv420p", "trim=end_frame=1") for name in (".mp4", ".mkv", "-gray.mp4")}
+    first = {name: samples(f"out/street{name}", "yuv420p", "trim=end_frame=1")
+             for name in (".mp4", ".mkv", "-gray.mp4")}
     assert np.array_equal(first[".mp4"], first[".mkv"])
     assert np.all(first["-gray.mp4"][1280 * 720:] == 128) and first[".mp4"][1280 * 720:].std() > 5
 

@@ -112,7 +112,8 @@ def packets_of(path, track):
 
 def test_sound_is_copied_and_stays_in_step():
     ffmpeg(f"-itsoffset 0.4 {pattern()} {tone(1.4)} {tone(1.4)} -map 0 -map 1 -map 2 -vsync passthrough {H264} "
-           "-c:a:0 flac -c:a:1 pcm_alaw -metadata:s:a:1 language=fin -metadata title=Street -output_ts_offset 10 in.mkv")
+           "-c:a:0 flac -c:a:1 pcm_alaw -metadata:s:a:1 language=fin -metadata title=Street "
+           "-output_ts_offset 10 in.mkv")
     convert("in.mkv", "out.mkv")
     picture, first, second = tracks("out.mkv")
     assert [packets_of("out.mkv", track) for track in (0, 1)] == [packets_of("in.mkv", track) for track in (0, 1)]

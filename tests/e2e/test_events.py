@@ -12,8 +12,8 @@ SKIN = "skin=window=1"
 
 def make_visit(name="in.y4m"):
     """A patch of skin is there from frame 3 to 5."""
-    ffmpeg("-f lavfi -i color=blue:size=320x240:rate=10,drawbox=80:60:64:48:0xe0ac8c:fill:enable='between(n,3,5)' -frames:v 8",
-           name)
+    ffmpeg("-f lavfi -i color=blue:size=320x240:rate=10,"
+           "drawbox=80:60:64:48:0xe0ac8c:fill:enable='between(n,3,5)' -frames:v 8", name)
     return name
 
 

@@ -51,9 +51,11 @@ def test_auto_does_not_start_cuda_for_a_bmp():
 @pytest.mark.parametrize("method", ["bicubic", "lanczos", "bilinear", "area"])
 @pytest.mark.parametrize("size", ["426:240", "200:150", "1000:540"])
 def test_scale_is_close_to_swscale(backend, method, size):
-    ffmpeg("-f lavfi -i mandelbrot=size=640x360,gblur=0.7 -frames:v 2 -pix_fmt yuv420p -chroma_sample_location center in.y4m")
+    ffmpeg("-f lavfi -i mandelbrot=size=640x360,gblur=0.7 -frames:v 2 -pix_fmt yuv420p "
+           "-chroma_sample_location center in.y4m")
     convert("in.y4m", "out.y4m", "-f", f"scale={size}:{method}", "--backend", backend)
-    assert psnr(samples("out.y4m", "yuv420p"), samples("in.y4m", "yuv420p", f"scale={size}:flags={method}+accurate_rnd")) > 45
+    theirs = samples("in.y4m", "yuv420p", f"scale={size}:flags={method}+accurate_rnd")
+    assert psnr(samples("out.y4m", "yuv420p"), theirs) > 45
 
 
 @pytest.mark.parametrize("ours, theirs", [("100:-1", "100:-1"), ("101:-2", "101:-2"), ("-2:77", "-2:77"),
@@ -105,8 +107,8 @@ def test_the_skin_mask_is_that_of_brute_force(backend):
 def test_a_pluck_follows_the_analytic_series(backend, precision):
     width, height, steps, courant = 161, 121, 70, 0.6
     ffmpeg(f"-f lavfi -i nullsrc=size={width}x{height},format=gray16le -frames:v 8 -c:v ffv1 in.mkv")
-    convert("in.mkv", "out.mkv", "-f", f"wave={steps}:{courant}:precision={precision}:excite=pluck:show=field", *LOSSLESS,
-            "--backend", backend)
+    convert("in.mkv", "out.mkv", "-f", f"wave={steps}:{courant}:precision={precision}:excite=pluck:show=field",
+            *LOSSLESS, "--backend", backend)
     fields = samples("out.mkv", "gray16le").reshape(8, height, width) / 65535 * 2 - 1
     modes = np.pi * np.arange(1, 100, 2)
     across, down = (8 / modes**3 * np.sin(np.outer(np.linspace(0, 1, side), modes)) for side in (width, height))
@@ -145,7 +147,8 @@ def total_variation_minimum(noisy, weight):
 @pytest.mark.parametrize("weight", [0.03, 0.2])
 def test_tv_converges_to_the_minimum(backend, weight):
     y, x = np.indices((40, 50))
-    noisy = np.round(65535 * np.clip(0.3 + 0.4 * (np.hypot(x - 20, y - 22) < 13) + RANDOM(4).normal(0, 0.08, x.shape), 0, 1))
+    disc = 0.3 + 0.4 * (np.hypot(x - 20, y - 22) < 13)
+    noisy = np.round(65535 * np.clip(RANDOM(4).normal(disc, 0.08), 0, 1))
     write_picture("in.png", noisy, "gray16le")
     expected = total_variation_minimum(noisy / 65535, weight).ravel()
     errors = []

@@ -68,7 +68,8 @@ def test_existing_results_are_refused_skipped_or_replaced():
     refused("convert", "in", "out", status=2, says="'out/b.png' exists; add --skip-existing or --overwrite")
     for converted in (1, 0):
         files = convert("in", "out", "--skip-existing")["files"]
-        assert (files["converted"], files["skipped"], Path("out/b.png").read_text()) == (converted, 2 - converted, "mine")
+        assert (files["converted"], files["skipped"]) == (converted, 2 - converted)
+        assert Path("out/b.png").read_text() == "mine"
     convert("in", "out", "--overwrite")
     assert video("out/b.png")["width"] == 160
 

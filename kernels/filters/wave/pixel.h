@@ -47,9 +47,10 @@ FL_PIXEL_FN void fl_wave_sense(const fl_wave_stir *stir, int column, int row)
 /* Smooth between the cells' centres: a sharp push would excite waves too short for the grid. */
 FL_PIXEL_FN float fl_wave_push(const fl_wave_stir *stir, int x, int y)
 {
-    const int cell = stir->cell, column = (x + cell / 2) / cell, row = (y + cell / 2) / cell;
-    float across = (float)(x + cell / 2 - column * cell) / (float)cell,
-          down = (float)(y + cell / 2 - row * cell) / (float)cell;
+    const int cell = stir->cell, from_x = x + cell / 2, from_y = y + cell / 2, column = from_x / cell,
+              row = from_y / cell;
+    float across = (float)(from_x - column * cell) / (float)cell,
+          down = (float)(from_y - row * cell) / (float)cell;
     across = across * across * (3 - 2 * across);
     down = down * down * (3 - 2 * down);
     const float above = (1 - across) * fl_wave_near(stir->pushes, column - 1, row - 1, 4) +

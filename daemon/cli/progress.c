@@ -10,22 +10,38 @@
 enum { BAR_COLUMNS = 24 };
 static const double REDRAW_SECONDS = 0.2;
 
-static void draw(const fl_progress_bar *bar, long long done, double rate)
+typedef struct {
+    double time, share;
+    long long done;
+} reading;
+
+static reading read_progress(const fl_progress *progress)
+{
+    const long long done = progress->done, total = progress->total, pixels = progress->pixels_total;
+    const double share = pixels > 0 ? fmin((double)progress->pixels_done / (double)pixels, 1)
+                         : total > 0 && done <= total ? (double)done / (double)total
+                                                      : NAN;
+    return (reading){ fl_now(), share, done };
+}
+
+static void draw(const fl_progress_bar *bar, reading first, reading now)
 {
     static const char filled[] = "########################", empty[] = "------------------------";
-    const long long total = bar->progress.total;
+    const double seconds = now.time - first.time;
     fl_error line;
-    if (total > 0 && done <= total) {
-        const int columns = (int)(BAR_COLUMNS * done / total);
-        fl_error_set(&line, "[%.*s%s] %3lld%%  %lld/%lld %s", columns, filled, empty + columns,
-                     100 * done / total, done, total, bar->unit);
+    if (isnan(now.share)) {
+        fl_error_set(&line, "%lld %s", now.done, bar->unit);
     } else {
-        fl_error_set(&line, "%lld %s", done, bar->unit);
+        const int columns = (int)(BAR_COLUMNS * now.share);
+        fl_error_set(&line, "[%.*s%s] %3d%%  %lld/%lld %s", columns, filled, empty + columns,
+                     (int)(100 * now.share), now.done, (long long)bar->progress.total, bar->unit);
     }
-    if (rate > 0)
+    if (now.done > first.done) {
+        const double rate = (double)(now.done - first.done) / seconds;
         fl_error_append(&line, "  %.*f a second", rate < 10, rate);
-    if (rate > 0 && done < total) {
-        const long left = lround(fmin((double)(total - done) / rate, 1e8));
+    }
+    if (now.share > first.share && now.share < 1) {
+        const long left = lround(fmin(seconds * (1 - now.share) / (now.share - first.share), 1e8));
         fl_error_append(&line, "  %ld:%02ld left", left / 60, left % 60);
     }
     /* A line that wraps could not be erased. */
@@ -40,8 +56,7 @@ static void *keep_drawing(void *argument)
 {
     fl_progress_bar *bar = argument;
     /* Speed counts from the first progress seen, so that start-up does not spoil the time left. */
-    long long first_done = 0;
-    double first_time = 0;
+    reading first = { 0 };
     pthread_mutex_lock(&bar->lock);
     for (;;) {
         const struct timespec next = fl_timespec(fl_now() + REDRAW_SECONDS);
@@ -49,12 +64,10 @@ static void *keep_drawing(void *argument)
             pthread_cond_timedwait(&bar->stopping, &bar->lock, &next);
         if (bar->is_stopped)
             break;
-        const long long done = bar->progress.done;
-        draw(bar, done, first_done ? (double)(done - first_done) / (fl_now() - first_time) : 0);
-        if (!first_done) {
-            first_done = done;
-            first_time = fl_now();
-        }
+        const reading now = read_progress(&bar->progress);
+        if (first.done == 0 && !(first.share > 0))
+            first = now;
+        draw(bar, first, now);
     }
     pthread_mutex_unlock(&bar->lock);
     fl_log_status_line("");

@@ -118,6 +118,18 @@ static fl_status open_first_that_opens(fl_encoder *encoder, fl_error *err)
     return status;
 }
 
+fl_status fl_encoder_forecast(fl_format *format, const fl_output_spec *spec, const fl_format *filtered,
+                              fl_error *err)
+{
+    fl_target target;
+    fl_encoder_format chosen;
+    FL_TRY(fl_target_resolve(&target, spec, err));
+    FL_TRY(fl_encoder_format_choose(&chosen, filtered, target.encoders[0], &target,
+                                    spec->encoding.pixel_format, err));
+    *format = chosen.format;
+    return FL_OK;
+}
+
 fl_status fl_encoder_open(fl_encoder **out, const fl_encoder_request *request, fl_error *err)
 {
     fl_encoder *encoder = calloc(1, sizeof *encoder);

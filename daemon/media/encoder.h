@@ -26,6 +26,10 @@ typedef struct {
     const struct AVCodecContext *context;
 } fl_encoder_info;
 
+/* What the output's first encoder would have to be sent, found without opening it. */
+FL_MUST_USE fl_status fl_encoder_forecast(fl_format *format, const fl_output_spec *spec,
+                                          const fl_format *filtered, fl_error *err);
+
 FL_MUST_USE fl_status fl_encoder_open(fl_encoder **out, const fl_encoder_request *request, fl_error *err);
 void fl_encoder_close(fl_encoder *encoder);
 const fl_encoder_info *fl_encoder_describe(const fl_encoder *encoder);

@@ -146,8 +146,11 @@ static void describe(file_source *source)
     fl_source_info *info = &source->base.info;
     info->format = (fl_format){ .width = fl_clamp(video->codecpar->width, 1, FL_MAX_SIDE),
                                 .height = fl_clamp(video->codecpar->height, 1, FL_MAX_SIDE) };
-    if (!fl_format_describe(&info->format, video->codecpar->format))
-        fl_format_describe(&info->format, AV_PIX_FMT_RGB24);
+    const enum AVPixelFormat pixels =
+        video->codecpar->format < 0 ? AV_PIX_FMT_RGB24 : video->codecpar->format;
+    if (!fl_format_describe(&info->format, pixels))
+        fl_format_describe(&info->format, fl_nearest_unpackable(pixels, av_pix_fmt_desc_get(pixels)->flags &
+                                                                            AV_PIX_FMT_FLAG_ALPHA));
     info->time_base = (fl_ratio){ video->time_base.num, video->time_base.den };
     info->frame_rate = (fl_ratio){ rate.num, rate.den };
     info->is_still = source->container.is_still;

@@ -8,6 +8,10 @@
 
 /* A video's decoder and encoder have threads and frames of their own. */
 enum { VIDEO_CORES = 4, VIDEO_FRAMES = 40 };
+enum {
+    DECODER_PADDING = 64,
+    SMALL_THINGS = 1 << 20
+}; /* Pixels; and bytes for tables, results and alignment. */
 
 typedef struct {
     fl_lanes *lanes;
@@ -16,6 +20,7 @@ typedef struct {
     atomic_int next;
     void (*run)(void *context, void *item, fl_arena *arena);
     void *context;
+    size_t later_needs[FL_MEMORY_KINDS]; /* The most of any task that is no lane's first. */
 } batch;
 
 typedef struct {
@@ -42,10 +47,20 @@ fl_status fl_lane_task_for(fl_lane_task *task, const fl_pipeline_spec *spec, con
 {
     fl_forecast forecast = { .format = *input };
     FL_TRY(fl_chain_forecast(&spec->filters, &forecast, err));
-    /* Each of the two is on the host and the device, and there packed and planar. */
-    const size_t frame = fl_picture_bytes(input) + fl_picture_bytes(&forecast.format);
-    task->bytes = forecast.bytes + frame * (is_still ? 3 : VIDEO_FRAMES);
-    task->cores = is_still ? 1 : VIDEO_CORES;
+    fl_format output, padded = *input;
+    FL_TRY(fl_encoder_forecast(&output, &spec->outputs[0], &forecast.format, err));
+    padded.width += DECODER_PADDING;
+    padded.height += DECODER_PADDING;
+    const fl_format planar_input = fl_format_planar(input), planar_output = fl_format_planar(&output);
+    const size_t frames = fl_picture_bytes(&padded) + fl_picture_bytes(&output) + SMALL_THINGS;
+    const size_t on_device =
+        frames + fl_picture_bytes(&planar_input) + forecast.bytes + fl_picture_bytes(&planar_output);
+    *task = (fl_lane_task){ .bytes = on_device + frames * (is_still ? 1 : VIDEO_FRAMES),
+                            .cores = is_still ? 1 : VIDEO_CORES };
+    if (is_still) {
+        task->needs[FL_MEMORY_DEVICE] = on_device;
+        task->needs[FL_MEMORY_PINNED] = frames;
+    }
     return FL_OK;
 }
 
@@ -80,11 +95,18 @@ static int count_lanes(const fl_lane_task *tasks, int count, size_t budget)
     return lanes;
 }
 
+static size_t larger(size_t a, size_t b)
+{
+    return a > b ? a : b;
+}
+
 static void *run_lane(void *argument)
 {
     const lane *own = argument;
     batch *b = own->batch;
     fl_arena *arena = &b->lanes->arenas[own->index];
+    for (fl_memory_kind kind = 0; kind < FL_MEMORY_KINDS; kind++)
+        fl_arena_expect(arena, kind, larger(b->tasks[own->index].needs[kind], b->later_needs[kind]));
     b->run(b->context, b->tasks[own->index].item, arena);
     const long at_start = arena->account.reservations;
     for (int task; (task = b->next++) < b->count;)
@@ -100,6 +122,9 @@ void fl_lanes_run(fl_lanes *lanes, fl_lane_task *tasks, int count,
     const int lane_count = lanes->count =
         count_lanes(tasks, count, budget_for(lanes->arenas[0].account.backend));
     batch b = { lanes, tasks, count, lane_count, run, context };
+    for (int i = lane_count; i < count; i++)
+        for (fl_memory_kind kind = 0; kind < FL_MEMORY_KINDS; kind++)
+            b.later_needs[kind] = larger(b.later_needs[kind], tasks[i].needs[kind]);
     lane all[FL_MAX_LANES];
     fl_error ignored;
     for (int i = 0; i < lane_count; i++) {

@@ -1,5 +1,5 @@
-/* Many runs, several at a time, on one back end and under one memory budget. The largest go first, so each
- * lane's first run reserves what its later ones reuse, and no long run is left for the end.
+/* Many runs, several at a time, on one back end and under one memory budget. The largest go first, so that
+ * no long run is left for the end. A lane reserves at its start what any picture that it may get will need.
  * Ownership: the lanes own their arenas. Threads: one calls; `run` is called on a thread for each lane. */
 #pragma once
 
@@ -10,8 +10,9 @@ enum { FL_MAX_LANES = 32 };
 
 typedef struct {
     void *item;
-    size_t bytes; /* Roughly all the memory that it takes. */
-    int cores;    /* How many it keeps busy. */
+    size_t bytes;                  /* Roughly all the memory that it takes. */
+    size_t needs[FL_MEMORY_KINDS]; /* At most; 0 for a video, whose decoder decides that. */
+    int cores;                     /* How many it keeps busy. */
 } fl_lane_task;
 
 typedef struct {

@@ -21,6 +21,7 @@ typedef enum {
 /* Any thread may read it. The total is an estimate, and 0 while unknown. */
 typedef struct {
     atomic_llong done, total;
+    atomic_llong pixels_done, pixels_total; /* Only where the things counted differ in size. */
 } fl_progress;
 
 typedef struct {

@@ -1,5 +1,6 @@
 #include "service/folder.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -58,7 +59,7 @@ static fl_status check_command(const folder_job *f, fl_error *err)
     return status;
 }
 
-static fl_status survey_file(const folder_job *f, const fl_listed_file *file, fl_lane_task *task,
+static fl_status survey_file(const folder_job *f, fl_listed_file *file, fl_lane_task *task,
                              double *cpu_seconds, fl_error *err)
 {
     const fl_pipeline_spec spec = spec_for(f->spec, file);
@@ -71,6 +72,9 @@ static fl_status survey_file(const folder_job *f, const fl_listed_file *file, fl
         return FL_ERR_USAGE;
     }
     FL_TRY(fl_lane_task_for(task, &spec, &info.format, info.is_still, err));
+    file->frame_pixels = (long long)info.format.width * info.format.height;
+    f->job->progress->pixels_total +=
+        file->frame_pixels * fl_max((int)fmin((double)info.frame_count, 1e7), 1);
     return fl_estimate_job_seconds(&spec, &info, cpu_seconds, err);
 }
 
@@ -112,6 +116,18 @@ static void note_outcome(folder_job *f, const fl_listed_file *file, fl_status st
     }
 }
 
+typedef struct {
+    fl_progress *progress;
+    const fl_listed_file *file;
+} tally;
+
+static void count_frame(void *context, int branch, const fl_frame *frame)
+{
+    (void)branch, (void)frame;
+    const tally *t = context;
+    t->progress->pixels_done += t->file->frame_pixels;
+}
+
 static void convert_file(void *context, void *item, fl_arena *arena)
 {
     folder_job *f = context;
@@ -126,7 +142,9 @@ static void convert_file(void *context, void *item, fl_arena *arena)
                          .events = f->job->events,
                          .stop_discards = true,
                          .arena = arena,
-                         .choice = &f->stats->choice };
+                         .choice = &f->stats->choice,
+                         .on_frame = count_frame,
+                         .context = &(tally){ f->job->progress, item } };
     fl_stats stats;
     fl_error err;
     const fl_status status = fl_pipeline_run(&spec, &job, &stats, &err);

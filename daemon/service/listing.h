@@ -17,6 +17,7 @@ typedef struct {
     char *input, *output;
     dev_t device;
     ino_t inode;
+    long long frame_pixels; /* Left for whoever opens it to fill in. */
 } fl_listed_file;
 
 typedef struct {

@@ -54,6 +54,16 @@ static fl_status find_room(fl_arena *arena, fl_memory_kind kind, size_t bytes, s
     return FL_OK;
 }
 
+void fl_arena_expect(fl_arena *arena, fl_memory_kind kind, size_t bytes)
+{
+    slab *unused;
+    fl_error ignored;
+    pthread_mutex_lock(&arena->lock);
+    if (bytes)
+        find_room(arena, kind, bytes, &unused, &ignored);
+    pthread_mutex_unlock(&arena->lock);
+}
+
 fl_status fl_arena_cut(fl_arena *arena, fl_memory_kind kind, size_t bytes, void **out, fl_error *err)
 {
     slab *found;

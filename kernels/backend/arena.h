@@ -16,6 +16,9 @@ struct fl_arena {
 void fl_arena_init(fl_arena *arena, fl_backend *backend);
 void fl_arena_free(fl_arena *arena);
 
+/* Sees to it that a slab has that much room. A failure shows when the memory is really wanted. */
+void fl_arena_expect(fl_arena *arena, fl_memory_kind kind, size_t bytes);
+
 /* For memory.c. */
 FL_MUST_USE fl_status fl_arena_cut(fl_arena *arena, fl_memory_kind kind, size_t bytes, void **out,
                                    fl_error *err);

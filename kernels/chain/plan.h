@@ -44,7 +44,7 @@ void fl_results_collect(const fl_plan_request *request, const void *results,
 typedef struct {
     fl_format format;
     double cpu_seconds; /* Roughly, for a frame on one core. */
-    size_t bytes;       /* At most what the filters reserve. */
+    size_t bytes;       /* At most what the filters reserve, on either back end. */
 } fl_forecast;
 
 /* Takes the forecast on through the chain, so that a branch's can go on from the trunk's. */

@@ -25,14 +25,18 @@ fl_status fl_chain_forecast(const fl_chain *chain, fl_forecast *forecast, fl_err
 {
     forecast->format = fl_format_planar(&forecast->format);
     for (const fl_link *link = chain->links; link < chain->links + chain->count; link++) {
-        fl_step step;
-        const fl_status status =
-            fl_step_plan(&step, link->filter, link->params, &forecast->format, FL_BACKEND_CPU, err);
-        fl_step_free(&step);
-        FL_TRY(status);
-        forecast->cpu_seconds += step.cpu_ns_per_pixel * 1e-9 * step.in.width * step.in.height;
-        forecast->bytes += step.scratch_bytes + step.state_bytes + fl_picture_bytes(&step.out);
-        forecast->format = step.out;
+        fl_step steps[2];
+        for (fl_backend_kind kind = FL_BACKEND_CPU; kind <= FL_BACKEND_CUDA; kind++) {
+            const fl_status status =
+                fl_step_plan(&steps[kind], link->filter, link->params, &forecast->format, kind, err);
+            fl_step_free(&steps[kind]);
+            FL_TRY(status);
+        }
+        fl_step *step = &steps[FL_BACKEND_CPU];
+        fl_step_need_scratch(step, steps[FL_BACKEND_CUDA].scratch_bytes);
+        forecast->cpu_seconds += step->cpu_ns_per_pixel * 1e-9 * step->in.width * step->in.height;
+        forecast->bytes += step->scratch_bytes + step->state_bytes + fl_picture_bytes(&step->out);
+        forecast->format = step->out;
     }
     return FL_OK;
 }

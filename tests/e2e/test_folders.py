@@ -41,14 +41,20 @@ def test_each_result_is_that_of_converting_the_file_alone(backend):
 
 
 @pytest.mark.threaded
-def test_pictures_after_the_largest_reserve_nothing(backend):
-    for step in range(4):
-        made = Path(make_picture(f"in/{step}.bmp", f"{200 + 150 * step}x{150 + 90 * step}", "bgr24"))
-        for copy in range(20):
-            os.link(made, f"in/{step}-{copy}.bmp")
-    stats = convert("in", "null:", "-f", "gaussian=3", "--backend", backend)
-    assert (stats["files"]["converted"], stats["frame_allocations_after_start"]) == (84, 0)
-    assert stats["files"]["lanes"] == min(len(os.sched_getaffinity(0)), 32)
+@pytest.mark.parametrize("options", ["-f gaussian=3", "-f box=4,scale=150% --extension bmp"])
+def test_pictures_of_any_type_reserve_nothing_once_their_lane_has_started(backend, options):
+    """The largest is the type that needs the least memory for its size."""
+    kinds = [("jpg", "yuvj420p"), ("png", "rgba"), ("bmp", "bgr24"), ("png", "pal8"), ("tif", "rgb48le"),
+             ("pgm", "gray")]
+    for step, (extension, pixels) in enumerate(kinds):
+        made = make_picture(f"in/{step}.{extension}", f"{901 - 70 * step}x{603 - 50 * step}", pixels)
+        for copy in range(5):
+            os.link(made, f"in/{step}-{copy}.{extension}")
+    cores = sorted(os.sched_getaffinity(0))[:2]
+    stats = convert("in", "out", *options.split(), "--backend", backend,
+                    preexec_fn=lambda: os.sched_setaffinity(0, cores))
+    assert (stats["files"]["converted"], stats["files"]["lanes"]) == (36, len(cores))
+    assert stats["frame_allocations_after_start"] == 0
 
 
 def test_recursive_with_another_extension():

@@ -93,8 +93,8 @@ void time_pictures(fl_backend *gpu, const fl_chain *chain, const fl_format *larg
         format.width = largest->width * twenty_fourths[i] / 24;
         format.height = largest->height * twenty_fourths[i] / 24;
         pinned_source_init(&pictures[i].input, gpu, &format, 1);
-        f.tasks[i].item = &pictures[i];
         must(fl_lane_task_for(&f.tasks[i], &f.spec, &format, true, &err), &err);
+        f.tasks[i].item = &pictures[i];
     }
 
     fl_lanes_init(&f.lanes, gpu);

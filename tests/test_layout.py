@@ -1,7 +1,9 @@
 """Dependencies point one way only, and the docs list what the program offers."""
 import re
+import subprocess
+import sys
 
-from harness import ROOT, framelathe
+from harness import PROGRAM, ROOT, framelathe
 
 LAYERS = ["daemon/cli", "daemon/service", "daemon/pipeline", "daemon/media", "daemon/config", "kernels/chain",
           "kernels/filters", "kernels/common", "kernels/backend", "kernels/base"]
@@ -48,3 +50,8 @@ def test_the_reference_has_every_command_flag_and_key():
     assert len(keys) > 15
     for key in keys:
         assert re.search(rf"`(\w+\.)?{key}`", reference), key
+
+
+def test_the_filter_reference_is_current():
+    made = subprocess.check_output([sys.executable, ROOT / "tools/filter-reference", PROGRAM])
+    assert (ROOT / "docs/filters.md").read_bytes() == made, "tools/filter-reference build/framelathe >docs/filters.md"

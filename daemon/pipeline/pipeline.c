@@ -37,8 +37,7 @@ static fl_status start_source(fl_pipeline *p, fl_error *err)
     p->is_direct = fl_backend_describe(backend)->shares_host_memory;
     FL_TRY(fl_stream_create(backend, &p->upload, err));
     FL_TRY(fl_stream_create(backend, &p->compute, err));
-    for (int i = 0; i < FL_COUNT(p->downloads); i++)
-        FL_TRY(fl_stream_create(backend, &p->downloads[i], err));
+    FL_TRY(fl_stream_create(backend, &p->download, err));
     FL_TRY(fl_pool_create(&p->input_pool, &p->account, err));
     if (p->job->progress)
         p->job->progress->total = p->source->info.frame_count;
@@ -194,8 +193,7 @@ static void run(fl_pipeline *p, double started, fl_stats *stats)
     p->source->close(p->source);
     fl_stream_destroy(p->upload);
     fl_stream_destroy(p->compute);
-    for (int i = 0; i < FL_COUNT(p->downloads); i++)
-        fl_stream_destroy(p->downloads[i]);
+    fl_stream_destroy(p->download);
     fl_stages_free(p);
     fl_outputs_free(p);
     fl_pool_destroy(p->input_pool);

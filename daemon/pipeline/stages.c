@@ -91,16 +91,16 @@ static fl_status queue_filters(fl_pipeline *p, fl_slot *slot, const fl_picture *
     return fl_stream_check(p->compute, err);
 }
 
-static fl_status queue_download(fl_pipeline *p, fl_slot *slot, fl_stream *stream, fl_error *err)
+static fl_status queue_download(fl_pipeline *p, fl_slot *slot, fl_error *err)
 {
-    fl_stream_await(stream, slot->filter_done);
-    mark(slot, stream, FL_MARK_DOWNLOAD_START);
+    fl_stream_await(p->download, slot->filter_done);
+    mark(slot, p->download, FL_MARK_DOWNLOAD_START);
     for (int b = 0; !p->is_direct && b < p->branch_count; b++)
-        fl_stream_copy(stream, slot->downloads[b]->buffer->block.data, slot->filtered[b].data,
+        fl_stream_copy(p->download, slot->downloads[b]->buffer->block.data, slot->filtered[b].data,
                        slot->filtered[b].bytes);
-    mark(slot, stream, FL_MARK_DOWNLOAD_END);
-    fl_stream_record(stream, slot->download_done);
-    return fl_stream_check(stream, err);
+    mark(slot, p->download, FL_MARK_DOWNLOAD_END);
+    fl_stream_record(p->download, slot->download_done);
+    return fl_stream_check(p->download, err);
 }
 
 static fl_status queue_frame(fl_pipeline *p, fl_slot *slot, int64_t index, fl_error *err)
@@ -113,7 +113,7 @@ static fl_status queue_frame(fl_pipeline *p, fl_slot *slot, int64_t index, fl_er
     fl_picture input;
     FL_TRY(queue_upload(p, slot, &input, err));
     FL_TRY(queue_filters(p, slot, &input, err));
-    return queue_download(p, slot, p->downloads[index % FL_COUNT(p->downloads)], err);
+    return queue_download(p, slot, err);
 }
 
 static void *run_filter_thread(void *argument)
@@ -129,8 +129,7 @@ static void *run_filter_thread(void *argument)
         /* The slot's events may not cover what was queued, and its memory is about to be given back. */
         fl_pipeline_check(p, fl_stream_finish(p->upload, &err), &err);
         fl_pipeline_check(p, fl_stream_finish(p->compute, &err), &err);
-        for (int i = 0; i < FL_COUNT(p->downloads); i++)
-            fl_pipeline_check(p, fl_stream_finish(p->downloads[i], &err), &err);
+        fl_pipeline_check(p, fl_stream_finish(p->download, &err), &err);
     }
     return NULL;
 }

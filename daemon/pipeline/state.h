@@ -70,8 +70,7 @@ struct fl_pipeline {
     fl_account account;
     fl_source *source; /* Decoder thread. */
     fl_pool *input_pool;
-    /* Filter thread. Downloads take turns, so that the pause after one hides behind the next. */
-    fl_stream *upload, *compute, *downloads[2];
+    fl_stream *upload, *compute, *download; /* Filter thread. */
     fl_event *epoch;
 
     fl_ring ring;

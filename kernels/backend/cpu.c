@@ -49,8 +49,10 @@ typedef struct {
 
 static fl_status allocate(fl_backend *backend, fl_memory_kind kind, size_t bytes, void **out, fl_error *err)
 {
-    (void)backend;
     (void)kind;
+    /* Linux would promise it, and kill the process without a word once it was used. */
+    if (backend->held_bytes + bytes > backend->info.memory_bytes / 10 * 9)
+        return fl_fail(err, FL_ERR_MEMORY, "the job needs more memory than this machine has");
     return posix_memalign(out, 256, bytes) == 0 ? FL_OK : fl_fail(err, FL_ERR_MEMORY, "out of memory");
 }
 

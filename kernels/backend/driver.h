@@ -27,6 +27,7 @@ struct fl_backend {
     const fl_driver *driver;
     fl_backend_info info;
     atomic_long allocations;
+    atomic_size_t held_bytes; /* Of both kinds, in use or cached. */
     pthread_mutex_t cache_lock;
     fl_block cache[FL_CACHED_BLOCKS]; /* Oldest first. */
     int cached_count;

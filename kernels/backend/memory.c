@@ -43,6 +43,7 @@ static void trim_cache(fl_backend *backend, int most_blocks, size_t most_bytes)
     while (backend->cached_count > most_blocks || backend->cached_bytes > most_bytes) {
         const fl_block oldest = remove_cached(backend, 0);
         backend->driver->free(backend, oldest.kind, oldest.data);
+        backend->held_bytes -= oldest.capacity;
     }
 }
 
@@ -56,11 +57,14 @@ void fl_backend_empty_cache(fl_backend *backend)
 static fl_status allocate(fl_backend *backend, fl_memory_kind kind, size_t bytes, void **out, fl_error *err)
 {
     backend->allocations++;
-    const fl_status status = backend->driver->allocate(backend, kind, bytes, out, err);
-    if (status != FL_ERR_MEMORY)
-        return status;
-    fl_backend_empty_cache(backend);
-    return backend->driver->allocate(backend, kind, bytes, out, err);
+    fl_status status = backend->driver->allocate(backend, kind, bytes, out, err);
+    if (status == FL_ERR_MEMORY) {
+        fl_backend_empty_cache(backend);
+        status = backend->driver->allocate(backend, kind, bytes, out, err);
+    }
+    if (status == FL_OK)
+        backend->held_bytes += bytes;
+    return status;
 }
 
 fl_status fl_block_reserve(fl_block *block, fl_account *account, fl_memory_kind kind, size_t bytes,
@@ -80,7 +84,7 @@ fl_status fl_block_reserve(fl_block *block, fl_account *account, fl_memory_kind 
             fl_error_prefix(err, "cannot reserve %zu KiB of %s memory: ", (bytes + 1023) / 1024,
                             kind == FL_MEMORY_DEVICE ? "device" : "pinned");
             if (status == FL_ERR_MEMORY)
-                fl_error_append(err, "; free some, or use fewer slots");
+                fl_error_append(err, "; free some, or use smaller pictures, fewer filters or fewer slots");
             return status;
         }
     }

@@ -100,7 +100,7 @@ bool fl_options_equal(const fl_option *table, const void *a, const void *b)
 const fl_option *fl_option_find(const fl_option *table, const char *name)
 {
     for (const fl_option *option = table; option->name; option++)
-        if (strcmp(option->name, name) == 0)
+        if (strcmp(option->name, name) == 0 || (option->alias && strcmp(option->alias, name) == 0))
             return option;
     return NULL;
 }

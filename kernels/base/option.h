@@ -33,6 +33,7 @@ typedef struct {
 
 typedef struct {
     const char *name;
+    const char *alias; /* FFmpeg's name for it, if that differs. */
     size_t offset;
     fl_option_type type;
     bool metric_suffix; /* Takes 800k and 4M. */

@@ -2,6 +2,7 @@
 #include "chain/chain.h"
 
 #include <ctype.h>
+#include <limits.h>
 #include <string.h>
 
 #include "base/suggest.h"
@@ -63,6 +64,18 @@ static fl_status set_option(fl_link *link, const fl_option *option, const char *
     return status;
 }
 
+/* "1280x720", where a width and a height come next, is "1280:720": cuts the word, and goes back to the x. */
+static void split_size(const fl_option *option, word *read, const char *start, const char **cursor)
+{
+    int width, height;
+    const char *cross = start + strspn(start, " 0123456789");
+    if (*cross == 'x' && option[0].type == FL_TYPE_LENGTH && option[1].type == FL_TYPE_LENGTH &&
+        fl_parse_size(read->text, INT_MAX, &width, &height)) {
+        *strchr(read->text, 'x') = '\0';
+        *cursor = cross;
+    }
+}
+
 /* Reads up to the comma that ends the filter. */
 static fl_status read_options(const char **cursor, fl_link *link, fl_error *err)
 {
@@ -72,7 +85,7 @@ static fl_status read_options(const char **cursor, fl_link *link, fl_error *err)
     for (;; ++*cursor) {
         word first, second;
         const fl_option *option;
-        const char *value = first.text;
+        const char *value = first.text, *start = *cursor;
         FL_TRY(read_word(cursor, "=:,", &first, err));
         if (**cursor == '=') {
             ++*cursor;
@@ -81,6 +94,7 @@ static fl_status read_options(const char **cursor, fl_link *link, fl_error *err)
             value = second.text;
         } else if (next_bare->name) {
             option = next_bare++;
+            split_size(option, &first, start, cursor);
         } else {
             return fl_fail(err, FL_ERR_USAGE, "%s has no option left for the value '%.60s'; remove it",
                            filter->name, value);
@@ -90,7 +104,7 @@ static fl_status read_options(const char **cursor, fl_link *link, fl_error *err)
             return fl_fail(err, FL_ERR_USAGE, "%s.%s is set twice; keep one", filter->name, option->name);
         given |= bit;
         FL_TRY(set_option(link, option, value, err));
-        if (**cursor != ':')
+        if (**cursor != ':' && **cursor != 'x')
             return FL_OK;
     }
 }

@@ -1,4 +1,5 @@
 """Filters through the real program, judged by theory, by another method, or by FFmpeg."""
+import os
 import struct
 from pathlib import Path
 
@@ -59,7 +60,8 @@ def test_scale_is_close_to_swscale(backend, method, size):
 
 
 @pytest.mark.parametrize("ours, theirs", [("100:-1", "100:-1"), ("101:-2", "101:-2"), ("-2:77", "-2:77"),
-                                          ("width=100", "100:-2"), ("50%", "iw/2:-2"), ("0:100", "0:100")])
+                                          ("width=100", "100:-2"), ("50%", "iw/2:-2"), ("0:100", "0:100"),
+                                          ("96x40", "96x40"), ("h=40:w=96:flags=area", "h=40:w=96:flags=area")])
 def test_scale_gives_the_size_that_ffmpeg_does(ours, theirs):
     convert(make_clip(frames=1), "out.y4m", "-f", f"scale={ours}")
     ffmpeg(f"-i in.mp4 -vf scale={theirs} theirs.y4m")
@@ -166,7 +168,16 @@ def test_tv_converges_to_the_minimum(backend, weight):
     ("scale=50%%", "scale.width"),
     ("scale=640:360:cubic", "bicubic"),
     ("skin=min_luma=200:max_luma=100", "nothing could be found"),
+    ("scale=96x40:w=50", "set twice"),
     ("box=256", "1 to 255"),
 ])
 def test_options_that_cannot_work(chain, says):
     refused("convert", make_clip(frames=1), "out.mp4", "-f", chain, status=2, says=says)
+
+
+def test_a_job_larger_than_memory_is_refused():
+    if os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGESIZE") > 200e9:
+        pytest.skip("this machine could run it")
+    refused("convert", "demo:size=16x16:frames=1", "null:", "--backend", "cpu",
+            "-f", "scale=12000:12000" + ",wave=precision=double" * 60,
+            status=1, says="more memory than this machine has")

@@ -15,13 +15,13 @@ typedef struct {
 } planned;
 
 static const fl_option options[] = {
-    { FL_OPTION_LENGTH(fl_scale_params, width), .min = -2, .max = FL_MAX_SIDE, .initial = LEFT_OUT,
-      .initial_text = "keeps the shape",
+    { FL_OPTION_LENGTH(fl_scale_params, width), .alias = "w", .min = -2, .max = FL_MAX_SIDE,
+      .initial = LEFT_OUT, .initial_text = "keeps the shape",
       .help = "The new width; 0 is the input's, -1 keeps the shape, and -2 does so with an even number" },
-    { FL_OPTION_LENGTH(fl_scale_params, height), .min = -2, .max = FL_MAX_SIDE, .initial = LEFT_OUT,
-      .initial_text = "keeps the shape", .help = "The new height, in the same way" },
+    { FL_OPTION_LENGTH(fl_scale_params, height), .alias = "h", .min = -2, .max = FL_MAX_SIDE,
+      .initial = LEFT_OUT, .initial_text = "keeps the shape", .help = "The new height, in the same way" },
     { FL_OPTION_CHOICE(fl_scale_params, method, "bicubic", "lanczos", "bilinear", "area", "nearest"),
-      .help = "How to interpolate" },
+      .alias = "flags", .help = "How to interpolate" },
     { 0 },
 };
 
@@ -143,7 +143,8 @@ const fl_filter fl_filter_scale = {
     .details =
         "A side that is left out keeps the shape, and is even where chroma is subsampled. All methods but "
         "nearest average when they shrink, so nothing aliases, and chroma keeps its place. As in FFmpeg, "
-        "two sides of another shape change the pixel shape that a file is tagged with, if it has one.",
+        "two sides of another shape change the pixel shape that a file is tagged with, if it has one. "
+        "FFmpeg's spellings `w`, `h`, `flags` and `1280x720` work too; its expressions do not.",
     .options = options,
     .params_size = sizeof(fl_scale_params),
     .planned_size = sizeof(planned),

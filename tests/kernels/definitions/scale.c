@@ -82,8 +82,9 @@ static void check(const filter_case *c)
                                    in->siting == FL_SITING_CENTRE ? across / 2.0 : 0.5);
         exact = resample_rows(exact, kernel_of(c), in->height, out->height, down,
                               in->siting == FL_SITING_TOP_LEFT ? 0.5 : down / 2.0);
-        /* Rounding, and weights of 14 bits. */
-        assert_plane_near(c, p, exact, 0.51 + fl_white(in) / 2000.0);
+        /* Rounding, and weights of 14 bits, whose errors on noise grow with the root of their number. */
+        const double shrinking = fmax((double)in->width / out->width, (double)in->height / out->height);
+        assert_plane_near(c, p, exact, 0.51 + fl_white(in) * (15 + sqrt(shrinking)) / 30000);
         free(exact.at);
     }
 }

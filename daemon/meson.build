@@ -34,6 +34,7 @@ sources = files(
   'pipeline/stages.c',
   'pipeline/state.c',
   'pipeline/stats.c',
+  'pipeline/thread.c',
   'pipeline/trial.c',
   'pipeline/validate.c',
   'service/folder.c',

@@ -80,8 +80,7 @@ static json_t *describe_side(const bench *b, int side)
 static json_t *describe(const bench *b)
 {
     return json_pack("{si si so so so}", "width", b->width, "height", b->height, "cuda",
-                     describe_side(b, GPU), "cuda_reason",
-                     b->backends[GPU] ? json_null() : fl_json_text(b->why_no_gpu.text), "cpu",
+                     describe_side(b, GPU), "cuda_reason", fl_json_reason(&b->why_no_gpu), "cpu",
                      describe_side(b, CPU));
 }
 

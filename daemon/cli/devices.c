@@ -31,9 +31,9 @@ static json_t *probes_to_json(const fl_probe *probes, int count)
 {
     json_t *list = json_array();
     for (const fl_probe *probe = probes; probe < probes + count; probe++)
-        json_array_append_new(list, json_pack("{ss ss sb so}", "codec", probe->codec, "name", probe->name,
-                                              "available", probe->opens, "reason",
-                                              probe->opens ? json_null() : fl_json_text(probe->reason.text)));
+        json_array_append_new(list,
+                              json_pack("{ss ss sb so}", "codec", probe->codec, "name", probe->name,
+                                        "available", probe->opens, "reason", fl_json_reason(&probe->reason)));
     return list;
 }
 
@@ -55,9 +55,9 @@ static json_t *to_json(const survey *found)
         json_array_append_new(gpus, gpu_to_json(found, i));
     const bool has_gpu = !found->no_gpu.text[0];
     return json_pack("{ss s{sb so} so so so}", "cpu", fl_backend_describe(found->cpu)->name, "cuda",
-                     "available", has_gpu, "reason", has_gpu ? json_null() : fl_json_text(found->no_gpu.text),
-                     "gpus", gpus, "decoders", probes_to_json(found->decoders, found->decoder_count),
-                     "encoders", probes_to_json(found->encoders, found->encoder_count));
+                     "available", has_gpu, "reason", fl_json_reason(&found->no_gpu), "gpus", gpus, "decoders",
+                     probes_to_json(found->decoders, found->decoder_count), "encoders",
+                     probes_to_json(found->encoders, found->encoder_count));
 }
 
 static void print_probes(const char *title, const fl_probe *probes, int count)

@@ -235,6 +235,7 @@ static int decode(fl_decoder *decoder, AVFrame *frame)
 static bool nvdec_fails(const fl_decoder *decoder, int code, const AVFrame *frame, fl_error *reason)
 {
     const AVCodecContext *context = decoder->context;
+    /* A decoder that has forgotten its size complains only of that. */
     const char *pixels = av_get_pix_fmt_name(context->sw_pix_fmt),
                *complaint = context->width ? fl_av_complaint(true) : NULL;
     if (decoder->nvdec_refused)

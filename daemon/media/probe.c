@@ -1,7 +1,7 @@
 #include "media/probe.h"
 
 #include "media/encoder.h"
-#include "media/libav.h"
+#include "media/encoder_settings.h"
 #include "media/scene.h"
 
 static void try_decoder(fl_probe *probe, const AVCodec *codec, fl_backend *gpu)
@@ -80,7 +80,7 @@ int fl_probe_encoders(fl_probe probes[FL_MAX_PROBES], fl_backend *cpu, fl_backen
         }
         /* NVENC, and then software as far as the first that opens: that is the one a job would get. */
         for (const AVCodec *const *codec = family.encoders; *codec; codec++) {
-            const bool is_nvenc = (*codec)->capabilities & AV_CODEC_CAP_HARDWARE;
+            const bool is_nvenc = fl_is_nvenc(*codec);
             fl_probe *probe = next++;
             *probe = (fl_probe){ codecs[i], (*codec)->name };
             if (is_nvenc && !gpu)

@@ -32,7 +32,7 @@ fl_status fl_event_log_begin(fl_event_log *log, fl_error *err)
 {
     fl_status status = FL_OK;
     pthread_mutex_lock(&log->lock);
-    if (log->spec->events && !log->stream) {
+    if (!log->stream) {
         log->stream = open_stream(log->spec);
         if (!log->stream)
             status = fl_fail(err, FL_ERR_IO, "cannot write '%s': %m; check its folder", log->spec->events);
@@ -53,8 +53,6 @@ static json_t *time_now(void)
 
 fl_status fl_event_log_write(fl_event_log *log, fl_moment moment, const fl_finding *finding, fl_error *err)
 {
-    if (!log->stream)
-        return FL_OK;
     json_t *boxes = json_array();
     for (int i = 0; i < finding->box_count; i++) {
         const double *box = finding->boxes[i];

@@ -16,7 +16,7 @@ typedef struct {
 void fl_event_log_init(fl_event_log *log, const fl_pipeline_spec *spec);
 void fl_event_log_close(fl_event_log *log);
 
-/* Opens the spec's file, if it names one and that is not open yet. Until then, nothing is touched. */
+/* Opens the file that the spec names, if that is not open yet. Until then, nothing is touched. */
 FL_MUST_USE fl_status fl_event_log_begin(fl_event_log *log, fl_error *err);
 
 typedef struct {
@@ -25,5 +25,6 @@ typedef struct {
     double seconds;
 } fl_moment;
 
+/* Only to a log that has begun. */
 FL_MUST_USE fl_status fl_event_log_write(fl_event_log *log, fl_moment moment, const fl_finding *finding,
                                          fl_error *err);

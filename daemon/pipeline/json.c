@@ -15,6 +15,11 @@ json_t *fl_json_text(const char *text)
     return string ? string : json_string(printable);
 }
 
+json_t *fl_json_reason(const fl_error *reason)
+{
+    return reason->text[0] ? fl_json_text(reason->text) : json_null();
+}
+
 fl_status fl_json_write_line(FILE *stream, json_t *value, fl_error *err)
 {
     if (!value)

@@ -8,6 +8,8 @@
 
 /* Users' text as a JSON string: without passwords, and readable even if it is not UTF-8. */
 json_t *fl_json_text(const char *text);
+/* The same, or null if the reason is empty. */
+json_t *fl_json_reason(const fl_error *reason);
 
 /* Takes the value over; NULL counts as running out of memory. */
 FL_MUST_USE fl_status fl_json_write_line(FILE *stream, json_t *value, fl_error *err);

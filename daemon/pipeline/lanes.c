@@ -4,7 +4,9 @@
 #include <unistd.h>
 
 #include "backend/parallel.h"
-#include "pipeline/state.h"
+#include "chain/plan.h"
+#include "media/encoder.h"
+#include "pipeline/thread.h"
 
 /* A video's decoder and encoder have threads and frames of their own. */
 enum { VIDEO_CORES = 4, VIDEO_FRAMES = 40 };

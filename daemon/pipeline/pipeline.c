@@ -83,7 +83,7 @@ static fl_status start(fl_pipeline *p, opening *first, fl_error *err)
     }
     FL_TRY(fl_outputs_open(p, &first->frame->picture.format, err));
     FL_TRY(fl_stages_start(p, first->frame, err));
-    return p->job->events ? fl_event_log_begin(p->job->events, err) : FL_OK;
+    return p->spec->events ? fl_event_log_begin(p->job->events, err) : FL_OK;
 }
 
 static void publish(fl_pipeline *p, fl_frame *frame)

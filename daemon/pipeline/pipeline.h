@@ -30,7 +30,7 @@ typedef struct {
 
     /* The rest may be left out. */
     fl_progress *progress;
-    fl_event_log *events;
+    fl_event_log *events;            /* Unless the spec names a file for events. */
     bool stop_discards;              /* A video that the stop cuts short is not kept. */
     fl_arena *arena;                 /* On the back end of `choice`. */
     const fl_backend_choice *choice; /* Made already, for a job that this run is part of. */

@@ -168,7 +168,7 @@ static void complete(fl_pipeline *p, fl_slot *slot)
     fl_error err;
     const bool sound = fl_pipeline_check(p, fl_event_wait(slot->download_done, &err), &err) &&
                        fl_pipeline_check(p, slot->is_marked ? read_marks(p, slot, &err) : FL_OK, &err);
-    if (sound && p->job->events)
+    if (sound && p->spec->events)
         fl_results_collect(&p->request, slot->results.data, report_finding, p);
     fl_frame_free(slot->input);
     slot->input = NULL;

@@ -10,13 +10,9 @@
 #include "pipeline/pipeline.h"
 #include "pipeline/queue.h"
 #include "pipeline/ring.h"
+#include "pipeline/thread.h"
 
 typedef struct fl_pipeline fl_pipeline;
-
-typedef struct {
-    pthread_t handle;
-    bool started;
-} fl_thread;
 
 typedef struct {
     double seconds;
@@ -97,10 +93,6 @@ struct fl_pipeline {
 
 /* Any thread. Does nothing for FL_OK, and returns whether the pipeline is still sound. */
 bool fl_pipeline_check(fl_pipeline *pipeline, fl_status status, const fl_error *err);
-
-FL_MUST_USE fl_status fl_thread_start(fl_thread *thread, const char *name, void *(*run)(void *),
-                                      void *argument, fl_error *err);
-void fl_thread_join(fl_thread *thread);
 
 /* stages.c: the ring's slots, and the filter and completion threads. */
 FL_MUST_USE fl_status fl_stages_start(fl_pipeline *pipeline, const fl_frame *first, fl_error *err);

@@ -57,11 +57,6 @@ void fl_stats_log(const fl_stats *stats, const char *name)
     fl_log(FL_LOG_INFO, name, "%s", line.text);
 }
 
-static json_t *reason_or_null(const fl_error *reason)
-{
-    return reason->text[0] ? fl_json_text(reason->text) : json_null();
-}
-
 static json_t *files_or_null(fl_file_counts files)
 {
     if (!files.lanes)
@@ -85,9 +80,9 @@ static json_t *to_json(const fl_stats *stats)
     return json_pack("{ss ss so ss so ss sI sI sI sf sf sI sI sI sI so ss si so so so}",
         "backend", backend->kind_name,
         "device", backend->name,
-        "backend_reason", reason_or_null(&stats->choice.reason),
+        "backend_reason", fl_json_reason(&stats->choice.reason),
         "decoder", stats->decoder,
-        "decoder_reason", reason_or_null(&stats->decoder_reason),
+        "decoder_reason", fl_json_reason(&stats->decoder_reason),
         "encoder", stats->outputs[0].encoder,
         "frames_in", (json_int_t)stats->frames_in,
         "frames_out", (json_int_t)stats->frames_out,
@@ -103,7 +98,7 @@ static json_t *to_json(const fl_stats *stats)
         "branches", stats->branch_count,
         "outputs", outputs,
         "files", files_or_null(stats->files),
-        "damage", reason_or_null(&stats->damage));
+        "damage", fl_json_reason(&stats->damage));
     // clang-format on
 }
 

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { ROUNDS = 5, MAX_COPIES = 64, MAX_REPEATS = 2000 };
+enum { MAX_COPIES = 64, MAX_REPEATS = 2000 };
 static const size_t ROTATED_BYTES = (size_t)256 << 20;
 static const double ROUND_SECONDS = 0.03, LONG_ENOUGH_SECONDS = 0.5;
 
@@ -136,16 +136,21 @@ static int compare_times(const void *a, const void *b)
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
+double fl_trial_median(double rounds[FL_TRIAL_ROUNDS])
+{
+    qsort(rounds, FL_TRIAL_ROUNDS, sizeof *rounds, compare_times);
+    return rounds[FL_TRIAL_ROUNDS / 2];
+}
+
 fl_status fl_trial_time(fl_trial *trial, fl_trial_step step, double *seconds, fl_error *err)
 {
-    double rounds[ROUNDS];
+    double rounds[FL_TRIAL_ROUNDS];
     FL_TRY(time_round(trial, step, 1, seconds, err));
     if (*seconds > LONG_ENOUGH_SECONDS)
         return FL_OK;
     const int repeats = (int)fmin(ROUND_SECONDS / fmax(*seconds, 1e-9) + 1, MAX_REPEATS);
-    for (int i = 0; i < ROUNDS; i++)
+    for (int i = 0; i < FL_TRIAL_ROUNDS; i++)
         FL_TRY(time_round(trial, step, repeats, &rounds[i], err));
-    qsort(rounds, ROUNDS, sizeof *rounds, compare_times);
-    *seconds = rounds[ROUNDS / 2];
+    *seconds = fl_trial_median(rounds);
     return FL_OK;
 }

@@ -19,3 +19,7 @@ const fl_picture *fl_trial_result(const fl_trial *trial);
 /* Seconds for one frame: the median of five rounds, which go through more memory than the caches hold. A
  * frame that takes over half a second is timed once. */
 FL_MUST_USE fl_status fl_trial_time(fl_trial *trial, fl_trial_step step, double *seconds, fl_error *err);
+
+enum { FL_TRIAL_ROUNDS = 5 };
+/* Sorts the rounds. */
+double fl_trial_median(double rounds[FL_TRIAL_ROUNDS]);

@@ -3,13 +3,13 @@
 #include <stdlib.h>
 
 #include "base/log.h"
+#include "pipeline/thread.h"
 
 typedef struct {
     const fl_pipeline_spec *spec;
     fl_job job;
     fl_event_log events;
-    pthread_t thread;
-    bool started;
+    fl_thread thread;
     fl_exit result;
 } runner;
 
@@ -47,7 +47,6 @@ static void *run_one(void *argument)
     runner *r = argument;
     fl_stats stats;
     fl_error err;
-    pthread_setname_np(pthread_self(), "fl-decode");
     fl_event_log_init(&r->events, r->spec);
     r->result = fl_service_report(r->spec, fl_pipeline_run(r->spec, &r->job, &stats, &err), &stats, &err);
     fl_event_log_close(&r->events);
@@ -80,17 +79,16 @@ fl_exit fl_service_run(const fl_config *config, const atomic_int *stop)
         *r = (runner){ &config->pipelines[i],
                        { &backends, stop, .events = &r->events },
                        .result = FL_EXIT_FAILED };
-        r->started = pthread_create(&r->thread, NULL, run_one, r) == 0;
-        if (!r->started)
-            fl_log(FL_LOG_ERROR, r->spec->name, "cannot start a thread; raise the limit on tasks or memory");
+        fl_error err;
+        if (fl_thread_start(&r->thread, "fl-decode", run_one, r, &err) != FL_OK)
+            fl_log(FL_LOG_ERROR, r->spec->name, "%s", err.text);
     }
     if (count == 0)
         fl_log(FL_LOG_WARNING, NULL, "no pipeline is enabled");
 
     fl_exit result = FL_EXIT_DONE;
     for (int i = 0; i < count; i++) {
-        if (runners[i].started)
-            pthread_join(runners[i].thread, NULL);
+        fl_thread_join(&runners[i].thread);
         result = i == 0 ? runners[i].result : combine(result, runners[i].result);
     }
     fl_backends_close(&backends);

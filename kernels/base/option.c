@@ -178,8 +178,9 @@ fl_status fl_option_set(const fl_option *option, void *target, const char *text,
         value = parse_choice(option, text);
         break;
     case FL_TYPE_LENGTH:
-        if (!isnan(parse_percent(text))) {
-            *(fl_length *)field_of(option, target) = (fl_length){ parse_percent(text), true };
+        value = parse_percent(text);
+        if (!isnan(value)) {
+            *(fl_length *)field_of(option, target) = (fl_length){ value, true };
             return FL_OK;
         }
         value = parse_number(option, text);

@@ -52,7 +52,7 @@ fl_plane fl_plane_shape(const fl_format *format, int plane)
             shape.height = fl_component_height(format, c);
         }
     }
-    shape.pitch = (int)fl_round_up((size_t)shape.width * fl_sample_bytes(format), FL_PITCH_MULTIPLE);
+    shape.pitch = (int)fl_plane_size(shape.width, 1, fl_sample_bytes(format));
     return shape;
 }
 

@@ -1,9 +1,15 @@
-/* Colour arithmetic for the host: how levels of one format follow from levels of another. */
+/* Colour arithmetic: how levels of one format follow from levels of another. Valid as C17 and as CUDA. */
 #pragma once
 
 #include "base/picture.h"
 
 FL_BEGIN_C
+
+/* Exact: the weights have three decimals, and 16-bit samples still fit. */
+FL_PIXEL_FN uint32_t fl_luma_of_rgb(uint32_t red, uint32_t green, uint32_t blue)
+{
+    return (299 * red + 587 * green + 114 * blue + 500) / 1000;
+}
 
 /* level = bias + the sum of each input component's level times its weight. */
 typedef struct {

@@ -16,17 +16,6 @@ void must(fl_status status, const fl_error *err)
     }
 }
 
-static int compare_numbers(const void *a, const void *b)
-{
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
-double median(double rounds[ROUNDS])
-{
-    qsort(rounds, ROUNDS, sizeof *rounds, compare_numbers);
-    return rounds[ROUNDS / 2];
-}
-
 fl_format format_named(const char *pixels, const char *size)
 {
     fl_error err;

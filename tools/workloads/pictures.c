@@ -7,6 +7,7 @@
 #include "pinned_source.h"
 #include "pipeline/lanes.h"
 #include "pipeline/pipeline.h"
+#include "pipeline/trial.h"
 
 enum { PICTURES = 8 };
 static const int twenty_fourths[PICTURES] = { 4, 5, 6, 8, 10, 12, 16, 24 };
@@ -100,10 +101,10 @@ void time_pictures(fl_backend *gpu, const fl_chain *chain, const fl_format *larg
     fl_lanes_init(&f.lanes, gpu);
     printf("first_us %f\n", run_folder(&f) * 1e6);
     const long allocations = fl_backend_allocations(gpu);
-    double rounds[ROUNDS];
-    for (int i = 0; i < ROUNDS; i++)
+    double rounds[FL_TRIAL_ROUNDS];
+    for (int i = 0; i < FL_TRIAL_ROUNDS; i++)
         rounds[i] = run_folder(&f);
-    printf("us %f\n", median(rounds) * 1e6);
+    printf("us %f\n", fl_trial_median(rounds) * 1e6);
     printf("allocations %ld\n", fl_backend_allocations(gpu) - allocations + f.lanes.allocations_after_start);
     check_folder(&f, pictures);
     for (int i = 0; i < PICTURES; i++)

@@ -9,6 +9,7 @@
 #include "base/clock.h"
 #include "pinned_source.h"
 #include "pipeline/pipeline.h"
+#include "pipeline/trial.h"
 
 enum { WARM_UP = 100, TRACED = 400 };
 static const double ROUND_BYTES = 20e9;
@@ -94,12 +95,12 @@ void time_ring(fl_backend *gpu, const fl_chain *chain, const fl_format *format)
     fl_pipeline_spec_init(&spec);
     spec.filters = *chain;
     spec.outputs[spec.output_count++].url = "null:";
-    double rates[ROUNDS];
-    for (int i = 0; i < ROUNDS; i++)
+    double rates[FL_TRIAL_ROUNDS];
+    for (int i = 0; i < FL_TRIAL_ROUNDS; i++)
         rates[i] = run(&f, &spec, gpu, (int)(ROUND_BYTES / (double)bytes), false);
     const fl_picture last_input = pinned_source_picture(&f.input, f.completed - 1);
     check_against_cpu(chain, &last_input, &f.last);
-    printf("fps %f\n", median(rates));
+    printf("fps %f\n", fl_trial_median(rates));
     run(&f, &spec, gpu, TRACED, true);
     print_overlap(&f);
 

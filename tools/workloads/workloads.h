@@ -6,9 +6,6 @@
 
 void must(fl_status status, const fl_error *err);
 
-enum { ROUNDS = 5 };
-double median(double rounds[ROUNDS]);
-
 /* `pixels` is FFmpeg's name for the format. The samples are random, in memory that the caller frees. */
 fl_format format_named(const char *pixels, const char *size);
 fl_picture random_picture(const fl_format *format, unsigned seed);

@@ -11,7 +11,7 @@ FL_PIXEL_FN void mix_row(const fl_work *work, int y, int bytes)
     for (int x = 0; x < width; x++)
         fl_store(
             out, x, bytes,
-            (int)fl_gray_pixel(fl_load(red, x, bytes), fl_load(green, x, bytes), fl_load(blue, x, bytes)));
+            (int)fl_luma_of_rgb(fl_load(red, x, bytes), fl_load(green, x, bytes), fl_load(blue, x, bytes)));
 }
 
 FL_PIXEL_FN void mix_packed_row(const fl_work *work, int y, int red)
@@ -20,7 +20,7 @@ FL_PIXEL_FN void mix_packed_row(const fl_work *work, int y, int red)
     uint8_t *restrict out = fl_row(work->out.planes[0], y);
     const int width = work->in.format.width;
     for (int x = 0; x < width; x++, in += 3)
-        out[x] = (uint8_t)fl_gray_pixel(in[red], in[1], in[2 - red]);
+        out[x] = (uint8_t)fl_luma_of_rgb(in[red], in[1], in[2 - red]);
 }
 
 FL_VECTORISED static void walk_band(const void *context, fl_band band)

@@ -13,7 +13,7 @@ static __global__ void gray(fl_plane out, fl_plane red, fl_plane green, fl_plane
     fl_run<Sample> result;
 #pragma unroll
     for (int i = 0; i < result.count; i++)
-        result.at[i] = fl_gray_pixel(r.at[i], g.at[i], b.at[i]);
+        result.at[i] = fl_luma_of_rgb(r.at[i], g.at[i], b.at[i]);
     fl_store_run(out, x, y, result);
 }
 
@@ -30,7 +30,7 @@ template <int Red> static __global__ void gray_from_packed(fl_plane out, fl_plan
     const auto byte = [&](int i) { return runs[i / 16].at[i % 16]; };
 #pragma unroll
     for (int i = 0; i < 16; i++)
-        result.at[i] = fl_gray_pixel(byte(3 * i + Red), byte(3 * i + 1), byte(3 * i + 2 - Red));
+        result.at[i] = fl_luma_of_rgb(byte(3 * i + Red), byte(3 * i + 1), byte(3 * i + 2 - Red));
     fl_store_run(out, x, y, result);
 }
 

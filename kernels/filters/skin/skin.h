@@ -2,6 +2,7 @@
  * mask, and the mask gives regions. */
 #pragma once
 
+#include "common/colour.h"
 #include "common/integral.h"
 #include "common/paint.h"
 
@@ -30,11 +31,6 @@ FL_PIXEL_FN int fl_is_skin(int cb, int cr)
 }
 
 /* JPEG's YCbCr, from 8 bits. */
-FL_PIXEL_FN int fl_luma_of_rgb(int red, int green, int blue)
-{
-    return (299 * red + 587 * green + 114 * blue + 500) / 1000;
-}
-
 FL_PIXEL_FN int fl_rgb_is_skin(int red, int green, int blue)
 {
     const int luma = 299 * red + 587 * green + 114 * blue;

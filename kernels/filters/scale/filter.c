@@ -144,7 +144,8 @@ const fl_filter fl_filter_scale = {
         "A side that is left out keeps the shape, and is even where chroma is subsampled. All methods but "
         "nearest average when they shrink, so nothing aliases, and chroma keeps its place. As in FFmpeg, "
         "two sides of another shape change the pixel shape that a file is tagged with, if it has one. "
-        "FFmpeg's spellings `w`, `h`, `flags` and `1280x720` work too; its expressions do not.",
+        "In a chain's text, FFmpeg's spellings `w`, `h`, `flags` and `1280x720` work too; its expressions do "
+        "not.",
     .options = options,
     .params_size = sizeof(fl_scale_params),
     .planned_size = sizeof(planned),

@@ -15,9 +15,11 @@ support = declare_dependency(
 
 definitions = files(
   'kernels/definitions/box.c',
+  'kernels/definitions/crop.c',
   'kernels/definitions/definitions.c',
   'kernels/definitions/gaussian.c',
   'kernels/definitions/gray.c',
+  'kernels/definitions/pad.c',
   'kernels/definitions/scale.c',
   'kernels/definitions/skin.c',
   'kernels/definitions/tv.c',

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "cli/command.h"
 #include "pipeline/costs.h"
+#include "pipeline/filter_files.h"
 #include "pipeline/json.h"
 
 enum { STREAM_FPS = 30, MOST_SIDE = 16384 };
@@ -38,6 +39,7 @@ static fl_status measure(bench *b, const own_flags *own, const fl_chain_flags *f
     FL_TRY(flags->filters.count ? fl_chain_from_flags(&b->chain, flags, err)
                                 : fl_chain_parse(&b->chain, "gaussian=2", err));
     FL_TRY(fl_chain_check(&b->chain, err));
+    FL_TRY(fl_load_chain_files(&b->chain, "bench", err));
 
     const double started = fl_now();
     const fl_status opened = fl_backend_open_cuda(&b->backends[GPU], fl_max(own->device, 0), &b->why_no_gpu);

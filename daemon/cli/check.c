@@ -1,6 +1,7 @@
 #include "base/log.h"
 #include "cli/command.h"
 #include "config/load.h"
+#include "pipeline/filter_files.h"
 #include "pipeline/validate.h"
 
 static void print_pipeline(const fl_pipeline_spec *spec)
@@ -23,7 +24,8 @@ static int run(const fl_command *command, char **words)
         return arguments.exit_status;
 
     fl_config config;
-    const int problems = fl_config_load(&config, arguments.operands[0]);
+    int problems = fl_config_load(&config, arguments.operands[0]);
+    problems += fl_load_config_filter_files(&config, arguments.operands[0]);
     const bool is_valid =
         fl_validate_pipelines(config.pipelines, config.pipeline_count, false) == FL_OK && !problems;
     if (is_valid && fl_log_enabled(FL_LOG_INFO)) {

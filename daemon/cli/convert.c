@@ -4,6 +4,7 @@
 #include "base/log.h"
 #include "cli/command.h"
 #include "cli/progress.h"
+#include "pipeline/filter_files.h"
 #include "pipeline/validate.h"
 #include "service/folder.h"
 #include "service/signals.h"
@@ -16,7 +17,8 @@ static fl_status complete_spec(fl_pipeline_spec *spec, const fl_arguments *argum
     spec->outputs[0].url = strdup(arguments->operands[1]);
     if (!spec->input.url || !spec->outputs[0].url)
         return fl_fail_memory(err);
-    return fl_chain_from_flags(&spec->filters, chain, err);
+    FL_TRY(fl_chain_from_flags(&spec->filters, chain, err));
+    return fl_load_filter_files(spec, NULL, err);
 }
 
 /* Logs what is wrong. A folder's results are checked once their names are known. */

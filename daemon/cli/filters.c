@@ -17,6 +17,13 @@ static json_t *describe_option(const fl_option *option)
     else if (option->type == FL_TYPE_CHOICE)
         more = json_pack("{ss sO ss}", "type", "choice", "choices", choices, "default",
                          fl_option_default(option).text);
+    else if (option->type == FL_TYPE_SWITCH)
+        more = json_pack("{ss sb}", "type", "switch", "default", option->initial != 0);
+    else if (option->type == FL_TYPE_POSITION)
+        more = json_pack("{ss si si sO}", "type", "position", "min", (int)option->min, "max",
+                         (int)option->max, "choices", choices);
+    else
+        more = json_pack("{ss}", "type", option->type == FL_TYPE_COLOUR ? "color" : "text");
     json_object_update(described, more);
     if (option->initial_text)
         json_object_set_new(described, "default", json_string(option->initial_text));

@@ -1,6 +1,7 @@
 #include "base/log.h"
 #include "cli/command.h"
 #include "config/load.h"
+#include "pipeline/filter_files.h"
 #include "pipeline/validate.h"
 #include "service/signals.h"
 
@@ -12,7 +13,8 @@ static int run(const fl_command *command, char **words)
 
     const atomic_int *stop = fl_signals_install();
     fl_config config;
-    const int problems = fl_config_load(&config, arguments.operands[0]);
+    int problems = fl_config_load(&config, arguments.operands[0]);
+    problems += fl_load_config_filter_files(&config, arguments.operands[0]);
     const fl_status valid = fl_validate_pipelines(config.pipelines, config.pipeline_count, true);
     if (!arguments.sets_log_level)
         fl_log_set_level((fl_log_level)config.log_level);

@@ -107,13 +107,18 @@ void fl_read_member(fl_loader *loader, config_setting_t *member, const char *own
         fl_suggestion_offer(&suggestion, *others);
     }
     for (; bindings->keys; bindings++) {
-        for (const fl_option *option = bindings->keys; option->name; option++) {
-            if (strcmp(option->name, key) == 0) {
-                fl_read_value(loader, member, owner, (fl_binding){ option, bindings->target });
-                return;
-            }
-            fl_suggestion_offer(&suggestion, option->name);
+        const fl_option *found = fl_option_find(bindings->keys, key);
+        if (found) {
+            if (strcmp(found->name, key) != 0 &&
+                config_setting_get_member(config_setting_parent(member), found->name))
+                fl_report(loader, member, "%s.%s is set twice, also as %s; keep one", owner, found->name,
+                          key);
+            else
+                fl_read_value(loader, member, owner, (fl_binding){ found, bindings->target });
+            return;
         }
+        for (const fl_option *option = bindings->keys; option->name; option++)
+            fl_suggestion_offer(&suggestion, option->name);
     }
     fl_error err;
     fl_error_set(&err, "%s has no key '%.60s'", owner, key);

@@ -3,6 +3,7 @@
 #include "pipeline/state.h"
 
 #include <stdlib.h>
+#include <time.h>
 
 #include "base/log.h"
 
@@ -72,7 +73,8 @@ static fl_status queue_upload(fl_pipeline *p, fl_slot *slot, fl_picture *reachab
     return fl_stream_check(p->upload, err);
 }
 
-static fl_status queue_filters(fl_pipeline *p, fl_slot *slot, const fl_picture *input, fl_error *err)
+static fl_status queue_filters(fl_pipeline *p, fl_slot *slot, const fl_picture *input, int64_t index,
+                               fl_error *err)
 {
     fl_picture outputs[FL_MAX_BRANCHES];
     for (int b = 0; b < p->branch_count; b++) {
@@ -85,7 +87,10 @@ static fl_status queue_filters(fl_pipeline *p, fl_slot *slot, const fl_picture *
     }
     fl_stream_await(p->compute, slot->upload_done);
     mark(slot, p->compute, FL_MARK_FILTER_START);
-    fl_plan_run(p->plan, p->compute, input, outputs, slot->results.data);
+    const fl_ratio unit = p->source->info.time_base;
+    const fl_frame_time when = { (double)time(NULL), (double)slot->input->pts * unit.num / unit.den, index };
+    fl_plan_run(p->plan, p->compute,
+                &(fl_plan_frame){ input, outputs, slot->results.data, (int)(slot - p->slots), .time = when });
     mark(slot, p->compute, FL_MARK_FILTER_END);
     fl_stream_record(p->compute, slot->filter_done);
     return fl_stream_check(p->compute, err);
@@ -112,7 +117,7 @@ static fl_status queue_frame(fl_pipeline *p, fl_slot *slot, int64_t index, fl_er
     slot->is_marked = p->epoch || index < MARK_PERIOD || index % MARK_PERIOD == 0;
     fl_picture input;
     FL_TRY(queue_upload(p, slot, &input, err));
-    FL_TRY(queue_filters(p, slot, &input, err));
+    FL_TRY(queue_filters(p, slot, &input, index, err));
     return queue_download(p, slot, err);
 }
 
@@ -212,8 +217,8 @@ static fl_status set_up_slot(fl_pipeline *p, fl_slot *slot, fl_error *err)
 
 fl_status fl_stages_start(fl_pipeline *p, const fl_frame *first, fl_error *err)
 {
-    p->request =
-        (fl_plan_request){ &p->account, .trunk = &p->spec->filters, .branch_count = p->branch_count };
+    p->request = (fl_plan_request){ &p->account, .trunk = &p->spec->filters, .branch_count = p->branch_count,
+                                    .slot_count = p->slot_count };
     for (int b = 0; b < p->branch_count; b++)
         p->request.branches[b] =
             (fl_branch_request){ &p->branches[b].spec->filters, p->branches[b].info->format };

@@ -21,6 +21,14 @@ static void fl_launch_over(fl_stream *stream, Kernel kernel, dim3 size, const Ar
               block, arguments...);
 }
 
+/* A thread for each 16 bytes of each plane, as if all were as large as luma. A plane that is not to be
+ * computed has no width, so its threads return as those past an edge do. */
+static inline dim3 fl_runs_of(const fl_format *format)
+{
+    return dim3(fl_divide_up(format->width * fl_sample_bytes(format), 16), format->height,
+                fl_plane_count(format));
+}
+
 static __device__ __forceinline__ int fl_thread_x()
 {
     return blockIdx.x * blockDim.x + threadIdx.x;

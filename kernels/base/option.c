@@ -13,6 +13,14 @@ int fl_length_pixels(fl_length length, int whole)
     return length.is_percent ? fl_max((int)lround(length.value * whole / 100), 1) : (int)length.value;
 }
 
+int fl_position_pixels(fl_position position, int size, int whole)
+{
+    if (position.anchor != FL_AT_OFFSET)
+        return (int)floor((whole - size) * (int)position.anchor / 2.0);
+    const fl_length offset = position.offset;
+    return (int)(offset.is_percent ? lround(offset.value * whole / 100) : offset.value);
+}
+
 static void *field_of(const fl_option *option, const void *target)
 {
     return (char *)target + option->offset;
@@ -29,12 +37,6 @@ static void store_number(const fl_option *option, void *target, double value)
         *(fl_length *)field = (fl_length){ value, false };
     else if (option->type == FL_TYPE_SWITCH)
         *(bool *)field = value != 0;
-}
-
-void fl_options_init(const fl_option *table, void *target)
-{
-    for (const fl_option *option = table; option->name; option++)
-        store_number(option, target, option->initial);
 }
 
 void fl_options_free(const fl_option *table, void *target)
@@ -67,6 +69,16 @@ static bool lists_equal(const fl_texts *a, const fl_texts *b)
     return a->count == b->count;
 }
 
+static bool lengths_equal(const fl_length *a, const fl_length *b)
+{
+    return a->value == b->value && a->is_percent == b->is_percent;
+}
+
+static bool positions_equal(const fl_position *a, const fl_position *b)
+{
+    return a->anchor == b->anchor && lengths_equal(&a->offset, &b->offset);
+}
+
 static bool fields_equal(fl_option_type type, const void *a, const void *b)
 {
     switch (type) {
@@ -76,8 +88,11 @@ static bool fields_equal(fl_option_type type, const void *a, const void *b)
     case FL_TYPE_REAL:
         return *(const double *)a == *(const double *)b;
     case FL_TYPE_LENGTH:
-        return ((const fl_length *)a)->value == ((const fl_length *)b)->value &&
-               ((const fl_length *)a)->is_percent == ((const fl_length *)b)->is_percent;
+        return lengths_equal(a, b);
+    case FL_TYPE_POSITION:
+        return positions_equal(a, b);
+    case FL_TYPE_COLOUR:
+        return memcmp(a, b, sizeof(fl_colour)) == 0;
     case FL_TYPE_SWITCH:
         return *(const bool *)a == *(const bool *)b;
     case FL_TYPE_TEXT:
@@ -122,7 +137,7 @@ static double parse_percent(const char *text)
 {
     char *end;
     const double value = strtod(text, &end);
-    return strcmp(end + strspn(end, " "), "%") == 0 && value > 0 && value <= MAX_PERCENT ? value : NAN;
+    return end > text && strcmp(end + strspn(end, " "), "%") == 0 && value >= 0 ? value : NAN;
 }
 
 static double parse_switch(const char *text)
@@ -138,6 +153,36 @@ static double parse_choice(const fl_option *option, const char *text)
         if (strcasecmp(option->choices[i], text) == 0)
             return i;
     return NAN;
+}
+
+static bool parse_length(const fl_option *option, const char *text, fl_length *length)
+{
+    const double percent = parse_percent(text);
+    const bool is_percent =
+        option->type == FL_TYPE_POSITION ? percent <= 100 : percent > 0 && percent <= MAX_PERCENT;
+    const double value = is_percent ? percent : parse_number(option, text);
+    if (!isnan(value))
+        *length = (fl_length){ value, is_percent };
+    return !isnan(value);
+}
+
+static bool parse_position(const fl_option *option, const char *text, fl_position *position)
+{
+    const double named = parse_choice(option, text);
+    *position = (fl_position){ isnan(named) ? FL_AT_OFFSET : (fl_anchor)named };
+    return !isnan(named) || parse_length(option, text, &position->offset);
+}
+
+void fl_options_init(const fl_option *table, void *target)
+{
+    for (const fl_option *option = table; option->name; option++) {
+        if (option->type == FL_TYPE_POSITION)
+            parse_position(option, option->initial_text, field_of(option, target));
+        else if (option->type == FL_TYPE_COLOUR)
+            fl_colour_parse(option->initial_text, field_of(option, target));
+        else
+            store_number(option, target, option->initial);
+    }
 }
 
 static fl_status set_text(char **field, const char *text, fl_error *err)
@@ -178,12 +223,16 @@ fl_status fl_option_set(const fl_option *option, void *target, const char *text,
         value = parse_choice(option, text);
         break;
     case FL_TYPE_LENGTH:
-        value = parse_percent(text);
-        if (!isnan(value)) {
-            *(fl_length *)field_of(option, target) = (fl_length){ value, true };
+        if (parse_length(option, text, field_of(option, target)))
             return FL_OK;
-        }
-        value = parse_number(option, text);
+        break;
+    case FL_TYPE_POSITION:
+        if (parse_position(option, text, field_of(option, target)))
+            return FL_OK;
+        break;
+    case FL_TYPE_COLOUR:
+        if (fl_colour_parse(text, field_of(option, target)))
+            return FL_OK;
         break;
     case FL_TYPE_INT:
     case FL_TYPE_REAL:
@@ -220,6 +269,11 @@ fl_phrase fl_option_values(const fl_option *option)
     } else if (option->type == FL_TYPE_LENGTH) {
         fl_error_set(&words, "%.10g to %.10g pixels, or a share up to %d%%", option->min, option->max,
                      MAX_PERCENT);
+    } else if (option->type == FL_TYPE_POSITION) {
+        fl_error_set(&words, "%.10g to %.10g pixels, a share up to 100%%, %s, %s or %s", option->min,
+                     option->max, option->choices[0], option->choices[1], option->choices[2]);
+    } else if (option->type == FL_TYPE_COLOUR) {
+        fl_error_set(&words, "#rrggbb, #rrggbbaa, none, or a basic CSS name such as navy");
     } else if (option->type == FL_TYPE_SWITCH) {
         fl_error_set(&words, "true or false");
     } else if (option->type == FL_TYPE_CHOICE) {

@@ -3,6 +3,7 @@
  * Threads: tables are constant; a struct belongs to whoever fills it. */
 #pragma once
 
+#include "base/colour_name.h"
 #include "base/status.h"
 
 FL_BEGIN_C
@@ -10,7 +11,9 @@ FL_BEGIN_C
 typedef enum {
     FL_TYPE_INT,
     FL_TYPE_REAL,
-    FL_TYPE_LENGTH, /* Pixels, to which the range applies, or a percentage of the frame. */
+    FL_TYPE_LENGTH,   /* Pixels, to which the range applies, or a percentage of the frame. */
+    FL_TYPE_POSITION, /* The same, or one of three `choices`. Its default is its `initial_text`. */
+    FL_TYPE_COLOUR,   /* Likewise for its default. */
     FL_TYPE_SWITCH,
     FL_TYPE_CHOICE, /* An int: the index into `choices`. */
     FL_TYPE_TEXT,
@@ -26,6 +29,17 @@ typedef struct {
 /* Pixels, where the frame measures `whole`. A percentage gives at least one. */
 int fl_length_pixels(fl_length length, int whole);
 
+typedef enum { FL_AT_START, FL_AT_CENTRE, FL_AT_END, FL_AT_OFFSET } fl_anchor;
+
+/* Where something lies along one side of a frame. */
+typedef struct {
+    fl_anchor anchor;
+    fl_length offset;
+} fl_position;
+
+/* Where a thing that measures `size` starts, in a frame that measures `whole`. The centre rounds down. */
+int fl_position_pixels(fl_position position, int size, int whole);
+
 typedef struct {
     char **items;
     int count;
@@ -37,6 +51,7 @@ typedef struct {
     size_t offset;
     fl_option_type type;
     bool metric_suffix; /* Takes 800k and 4M. */
+    bool lists_numbers; /* So in a chain, a comma before a number does not end it. */
     double min, max;
     double initial;             /* May lie outside the range, to mean "not set". */
     const char *initial_text;   /* What "not set" does, for help. */
@@ -65,6 +80,7 @@ typedef struct {
 #define FL_OPTION_INT(owner, field) FL_OPTION(owner, field, int, FL_TYPE_INT)
 #define FL_OPTION_REAL(owner, field) FL_OPTION(owner, field, double, FL_TYPE_REAL)
 #define FL_OPTION_LENGTH(owner, field) FL_OPTION(owner, field, fl_length, FL_TYPE_LENGTH)
+#define FL_OPTION_COLOUR(owner, field) FL_OPTION(owner, field, fl_colour, FL_TYPE_COLOUR)
 #define FL_OPTION_SWITCH(owner, field) FL_OPTION(owner, field, bool, FL_TYPE_SWITCH)
 #define FL_OPTION_TEXT(owner, field) FL_OPTION(owner, field, char *, FL_TYPE_TEXT)
 #define FL_OPTION_LIST(owner, field) FL_OPTION(owner, field, fl_texts, FL_TYPE_LIST)
@@ -74,6 +90,13 @@ typedef struct {
     {                                                                                                        \
         __VA_ARGS__, NULL                                                                                    \
     }
+#define FL_OPTION_POSITION(owner, field, start, end)                                                         \
+    FL_OPTION(owner, field, fl_position, FL_TYPE_POSITION), .choices = (const char *const[])                 \
+    {                                                                                                        \
+        start, "center", end, NULL                                                                           \
+    }
+#define FL_OPTION_X(owner, field) FL_OPTION_POSITION(owner, field, "left", "right")
+#define FL_OPTION_Y(owner, field) FL_OPTION_POSITION(owner, field, "top", "bottom")
 
 /* `target` is zeroed, or at least owns nothing. */
 void fl_options_init(const fl_option *table, void *target);

@@ -23,12 +23,39 @@ fl_status fl_chain_check(const fl_chain *chain, fl_error *err)
     return FL_OK;
 }
 
+static void unload(fl_link *link)
+{
+    if (link->loaded)
+        link->filter->unload(link->loaded);
+    link->loaded = NULL;
+}
+
+fl_status fl_chain_load(fl_chain *chain, const fl_surroundings *surroundings, fl_error *err)
+{
+    for (fl_link *link = chain->links; link < chain->links + chain->count; link++) {
+        unload(link);
+        const fl_status status =
+            link->filter->load ? link->filter->load(link->params, surroundings, &link->loaded, err) : FL_OK;
+        if (status != FL_OK) {
+            unload(link);
+            return status;
+        }
+    }
+    return FL_OK;
+}
+
+static bool loaded_equal(const fl_link *a, const fl_link *b)
+{
+    return a->loaded && b->loaded ? a->filter->loaded_equal(a->loaded, b->loaded) : a->loaded == b->loaded;
+}
+
 bool fl_chain_equal(const fl_chain *a, const fl_chain *b)
 {
     for (int i = 0; i < a->count && i < b->count; i++) {
         const fl_link *left = &a->links[i], *right = &b->links[i];
         if (left->filter != right->filter ||
-            !fl_options_equal(left->filter->options, left->params, right->params))
+            !fl_options_equal(left->filter->options, left->params, right->params) ||
+            !loaded_equal(left, right))
             return false;
     }
     return a->count == b->count;
@@ -37,6 +64,7 @@ bool fl_chain_equal(const fl_chain *a, const fl_chain *b)
 void fl_chain_free(fl_chain *chain)
 {
     for (int i = 0; i < chain->count; i++) {
+        unload(&chain->links[i]);
         fl_options_free(chain->links[i].filter->options, chain->links[i].params);
         free(chain->links[i].params);
     }

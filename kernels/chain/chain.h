@@ -1,5 +1,6 @@
 /* A list of filters with their options, as the user asked for it. A zeroed chain is empty.
- * Ownership: the chain owns its links' params. Threads: one fills it; afterwards any may read it. */
+ * Ownership: the chain owns its links' params and what they have loaded.
+ * Threads: one fills it; afterwards any may read it. */
 #pragma once
 
 #include "common/filter.h"
@@ -9,6 +10,7 @@ enum { FL_MAX_LINKS = 64 };
 typedef struct {
     const fl_filter *filter;
     void *params;
+    void *loaded; /* From the files that the params name; NULL until fl_chain_load. */
 } fl_link;
 
 typedef struct {
@@ -28,5 +30,10 @@ FL_MUST_USE fl_status fl_link_parse(fl_link *link, const char *text, fl_error *e
 /* Once all options are set: refuses those that contradict each other. */
 FL_MUST_USE fl_status fl_chain_check(const fl_chain *chain, fl_error *err);
 
+/* Reads the files that the filters name, since planning never touches the disk; a link that names any cannot
+ * be planned before. No plan may be using the chain. A missing or bad file is FL_ERR_USAGE. */
+FL_MUST_USE fl_status fl_chain_load(fl_chain *chain, const fl_surroundings *surroundings, fl_error *err);
+
+/* Compares what was loaded too. */
 bool fl_chain_equal(const fl_chain *a, const fl_chain *b);
 void fl_chain_free(fl_chain *chain);

@@ -14,7 +14,7 @@ typedef struct fl_plan fl_plan;
 
 typedef struct {
     const fl_chain *filters;
-    fl_format output; /* What the filters give is scaled, converted and packed to this. */
+    fl_format output; /* What the filters give is fitted, with black bars, converted and packed to this. */
 } fl_branch_request;
 
 typedef struct {
@@ -23,17 +23,30 @@ typedef struct {
     const fl_chain *trunk;
     fl_branch_request branches[FL_MAX_BRANCHES];
     int branch_count;
+    int slot_count;              /* Frames in flight at once; 0 counts as 1. */
+    unsigned skippable_branches; /* A bit for each that a frame may skip. It can cost that branch a copy. */
 } fl_plan_request;
+
+/* The pictures are in memory that the back end's kernels reach. */
+typedef struct {
+    const fl_picture *input, *outputs; /* One output for each branch. */
+    void *results;                     /* Pinned memory of fl_results_bytes. */
+    /* Below the request's slot_count. The slot's earlier frame has finished, unless every frame has the same
+     * `time`, as in a benchmark. */
+    int slot;
+    /* Among the skippable. Such a branch's own steps are not run and find nothing; its output is not touched,
+     * and may have no memory. */
+    unsigned skipped_branches;
+    fl_frame_time time;
+} fl_plan_frame;
 
 /* Waits for the stream if a filter has tables to upload. */
 FL_MUST_USE fl_status fl_plan_create(fl_plan **out, const fl_plan_request *request, fl_stream *stream,
                                      fl_error *err);
 void fl_plan_destroy(fl_plan *plan);
 
-/* Queues one frame. The pictures, one output for each branch, are in memory that the back end's kernels
- * reach. `results` is pinned memory of fl_results_bytes. */
-void fl_plan_run(fl_plan *plan, fl_stream *stream, const fl_picture *input, const fl_picture *outputs,
-                 void *results);
+/* Queues one frame. */
+void fl_plan_run(fl_plan *plan, fl_stream *stream, const fl_plan_frame *frame);
 
 /* These two look only at the request's chains, so any thread may call them while plans come and go. */
 size_t fl_results_bytes(const fl_plan_request *request);

@@ -18,14 +18,15 @@ size_t fl_results_bytes(const fl_plan_request *request)
 void fl_results_collect(const fl_plan_request *request, const void *results,
                         void (*found)(void *context, const fl_finding *finding), void *context)
 {
-    size_t offset = 0;
+    const uint8_t *header = results;
     for (int c = 0; c <= request->branch_count; c++) {
         for (int i = 0; i < chain_at(request, c)->count; i++) {
             const fl_filter *filter = chain_at(request, c)->links[i].filter;
             fl_finding finding;
-            if (filter->collect && filter->collect((const uint8_t *)results + offset, &finding))
+            if (filter->collect && *header && filter->collect(header + FL_RESULT_HEADER, &finding))
                 found(context, &finding);
-            offset += fl_result_stride(filter);
+            if (filter->collect)
+                header += fl_result_stride(filter);
         }
     }
 }

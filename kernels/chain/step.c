@@ -2,10 +2,12 @@
 
 #include <stdlib.h>
 
-fl_status fl_step_plan(fl_step *step, const fl_filter *filter, const void *params, const fl_format *in,
+fl_status fl_step_plan(fl_step *step, const fl_filter *filter, fl_settings settings, const fl_format *in,
                        fl_backend_kind backend, fl_error *err)
 {
-    *step = (fl_step){ .params = params, .in = *in, .backend = backend, .out = *in };
+    *step = (fl_step){
+        .params = settings.params, .loaded = settings.loaded, .in = *in, .backend = backend, .out = *in
+    };
     for (int p = 0; p < FL_MAX_PLANES; p++) {
         step->keeps[p] = FL_COMPUTED;
         step->reads[p] = (1U << fl_plane_count(in)) - 1;
@@ -27,8 +29,8 @@ fl_status fl_chain_forecast(const fl_chain *chain, fl_forecast *forecast, fl_err
     for (const fl_link *link = chain->links; link < chain->links + chain->count; link++) {
         fl_step steps[2];
         for (fl_backend_kind kind = FL_BACKEND_CPU; kind <= FL_BACKEND_CUDA; kind++) {
-            const fl_status status =
-                fl_step_plan(&steps[kind], link->filter, link->params, &forecast->format, kind, err);
+            const fl_status status = fl_step_plan(&steps[kind], link->filter, fl_link_settings(link),
+                                                  &forecast->format, kind, err);
             fl_step_free(&steps[kind]);
             FL_TRY(status);
         }

@@ -91,3 +91,16 @@ fl_affine fl_colour_affine(const fl_format *in, const fl_format *out, int compon
     }
     return affine;
 }
+
+fl_levels fl_colour_levels(fl_colour colour, const fl_format *format)
+{
+    const fl_format rgba = { .model = FL_RGB, .has_alpha = true, .depth = 8, .full_range = true };
+    fl_levels nearest = { 0 };
+    for (int c = 0; c < fl_component_count(format); c++) {
+        const fl_affine mix = fl_colour_affine(&rgba, format, c);
+        const double level = mix.bias + mix.weights[0] * colour.red + mix.weights[1] * colour.green +
+                             mix.weights[2] * colour.blue + mix.weights[3] * colour.alpha;
+        nearest.at[c] = fl_clamp((int)(level + 0.5), 0, fl_white(format));
+    }
+    return nearest;
+}

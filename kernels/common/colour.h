@@ -1,6 +1,7 @@
 /* Colour arithmetic: how levels of one format follow from levels of another. Valid as C17 and as CUDA. */
 #pragma once
 
+#include "base/colour_name.h"
 #include "base/picture.h"
 
 FL_BEGIN_C
@@ -20,5 +21,13 @@ typedef struct {
 /* For one component of `out`. Primaries and transfer are not converted. YUV with no matrix tag counts as
  * BT.601, as it does in FFmpeg. Missing alpha is opaque. */
 fl_affine fl_colour_affine(const fl_format *in, const fl_format *out, int component);
+
+/* One for each component. */
+typedef struct {
+    int at[FL_MAX_PLANES];
+} fl_levels;
+
+/* The nearest that the format has: a gray one takes the colour's luma. */
+fl_levels fl_colour_levels(fl_colour colour, const fl_format *format);
 
 FL_END_C

@@ -8,14 +8,22 @@
 #include "backend/backend.h"
 #include "base/option.h"
 #include "base/picture.h"
+#include "common/surroundings.h"
 
 FL_BEGIN_C
 
 enum { FL_COMPUTED = -1, FL_MAX_BOXES = 32 };
 
-/* The planner fills the first four fields, and presets the rest for a filter that changes no format. */
+typedef struct {
+    double wall;     /* Seconds since 1970. */
+    double position; /* Seconds in the stream. */
+    int64_t number;
+} fl_frame_time;
+
+/* The planner fills the first five fields, and presets the rest for a filter that changes no format. */
 typedef struct {
     const void *params;
+    const void *loaded; /* What `load` gave. Other plans, on other threads, read it too. */
     fl_format in;
     fl_backend_kind backend;
     void *planned; /* planned_size zeroed bytes on the host, for what the filter works out in advance. */
@@ -25,6 +33,7 @@ typedef struct {
     unsigned reads[FL_MAX_PLANES]; /* A bit for each input plane that computing this one reads. */
     size_t scratch_bytes;          /* Device memory that other steps use too. */
     size_t state_bytes;            /* Device memory of its own, which lasts from frame to frame. */
+    size_t staging_bytes;          /* Pinned memory for `prepare`, in each slot; no more than the state. */
     double cpu_ns_per_pixel;       /* Roughly, on one core: decides whether a job repays starting a GPU. */
 } fl_step;
 
@@ -37,7 +46,7 @@ typedef struct {
     void *scratch;
     void *state;   /* Undefined at frame 0, unless the filter has `fill_state`. */
     void *result;  /* Pinned host memory that kernels reach: for writing only. */
-    int64_t frame; /* Counted from this plan's first. */
+    int64_t frame; /* How often this plan has run the step before. */
 } fl_work;
 
 /* What a filter saw in a frame. Boxes are x, y, width and height, as shares of the frame. */
@@ -60,10 +69,22 @@ typedef struct {
     /* The rest may be left out. */
     /* Refuses options that contradict each other. */
     fl_status (*check)(const void *params, fl_error *err);
+    /* Reads the files that the options name, once, before any plan. It may leave `loaded` NULL if there are
+     * none. Whatever it leaves there goes to `unload`, after a failure too. `plan` must refuse to go without.
+     */
+    fl_status (*load)(const void *params, const fl_surroundings *surroundings, void **loaded, fl_error *err);
+    void (*unload)(void *loaded);
+    bool (*loaded_equal)(const void *a, const void *b);
     /* Whether, as the first filter, it takes this packed input as it is, which saves a pass. */
     bool (*reads_packed)(const fl_format *format);
     /* Writes the state's first contents, such as tables, into zeroed host memory. */
     void (*fill_state)(const fl_step *step, void *state);
+    /* For what `planned` must hold in a plan that will run. `close` follows, after a failure too. */
+    fl_status (*open)(const fl_step *step, fl_error *err);
+    void (*close)(const fl_step *step);
+    /* On the host, before a frame is queued. Returns how many bytes of `staging` are to replace the start of
+     * the state; 0 leaves that as it is. What `staging` holds at first is undefined. */
+    size_t (*prepare)(const fl_step *step, fl_frame_time time, void *staging);
     /* A filter that detects writes a result for each frame; `collect` says whether that holds a finding. */
     size_t result_size;
     bool (*collect)(const void *result, fl_finding *finding);
@@ -74,6 +95,25 @@ typedef struct {
 #else
 #define FL_IF_CUDA(function) NULL
 #endif
+
+static inline fl_status fl_fail_unloaded(const char *filter, fl_error *err)
+{
+    return fl_fail(err, FL_ERR_USAGE, "the files of %s were never loaded; call fl_chain_load before planning",
+                   filter);
+}
+
+/* For filters that enlarge. libav refuses a frame of many more pixels. */
+static inline fl_status fl_step_check_size(const fl_step *step, const char *filter, fl_error *err)
+{
+    const double most_pixels = 16384.0 * 16000;
+    const fl_format *in = &step->in, *out = &step->out;
+    if (out->width <= FL_MAX_SIDE && out->height <= FL_MAX_SIDE &&
+        (double)out->width * out->height <= most_pixels)
+        return FL_OK;
+    return fl_fail(err, FL_ERR_USAGE,
+                   "%s would make %dx%d of %dx%d; ask for at most %d on a side and %.0f million pixels",
+                   filter, out->width, out->height, in->width, in->height, FL_MAX_SIDE, most_pixels / 1e6);
+}
 
 /* For filters in which no plane affects another. */
 static inline void fl_step_planes_apart(fl_step *step)

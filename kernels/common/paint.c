@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "backend/parallel.h"
-#include "common/colour.h"
 
 typedef struct {
     const fl_work *work;
@@ -13,16 +12,9 @@ typedef struct {
 
 fl_pen fl_pen_for(const fl_format *format)
 {
-    const fl_format rgb = { .model = FL_RGB, .depth = 8, .full_range = true };
-    const double others = format->model == FL_GRAY ? 255 : 0;
-    fl_pen pen = { .thickness = 2 * fl_max(fl_min(format->width, format->height) / 500, 1) };
-    for (int p = 0; p < fl_component_count(format); p++) {
-        const fl_affine mix = fl_colour_affine(&rgb, format, p);
-        pen.levels[p] = fl_round_level(
-            (float)(mix.bias + others * (mix.weights[0] + mix.weights[2]) + 255 * mix.weights[1]),
-            fl_white(format));
-    }
-    return pen;
+    const uint8_t others = format->model == FL_GRAY ? 255 : 0;
+    return (fl_pen){ fl_colour_levels((fl_colour){ others, 255, others, 255 }, format),
+                     2 * fl_max(fl_min(format->width, format->height) / 500, 1) };
 }
 
 static void fill(fl_plane plane, fl_rect rect, int level, int bytes)
@@ -43,7 +35,7 @@ void fl_outline_cpu(const fl_work *work, const fl_regions *regions, fl_pen pen)
         fl_plane_copy_rect(out, 0, 0, work->in.planes[p], (fl_rect){ 0, 0, out.width, out.height }, bytes);
         for (int i = 0; i < 4 * regions->count; i++)
             fill(out, fl_outline_stroke(regions->items[i / 4], i % 4, pen.thickness, format, p),
-                 pen.levels[p], bytes);
+                 pen.levels.at[p], bytes);
     }
 }
 

@@ -25,7 +25,7 @@ static __global__ void outline(const __grid_constant__ fl_picture out, const fl_
         return;
     for_samples(fl_outline_stroke(regions->items[blockIdx.y], blockIdx.x, pen.thickness, &out.format, p),
                 [&](int x, int y) {
-                    fl_store(fl_row(out.planes[p], y), x, fl_sample_bytes(&out.format), pen.levels[p]);
+                    fl_store(fl_row(out.planes[p], y), x, fl_sample_bytes(&out.format), pen.levels.at[p]);
                 });
 }
 

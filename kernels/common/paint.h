@@ -1,12 +1,13 @@
 /* Shows what a detector has found, on a copy of the picture. All leave out the planes that a work does. */
 #pragma once
 
+#include "common/colour.h"
 #include "common/regions.h"
 
 FL_BEGIN_C
 
 typedef struct {
-    int levels[FL_MAX_PLANES];
+    fl_levels levels;
     int thickness; /* Even, in luma pixels. */
 } fl_pen;
 

@@ -9,9 +9,10 @@
 
 enum { CASES = 120, LARGE_CASES = 6, FRAMES = 3 };
 
-static const definition *const definitions[] = { &box_definition,   &gaussian_definition, &gray_definition,
-                                                 &scale_definition, &skin_definition,     &tv_definition,
-                                                 &wave_definition };
+static const definition *const definitions[] = {
+    &box_definition,   &crop_definition, &gaussian_definition, &gray_definition, &pad_definition,
+    &scale_definition, &skin_definition, &tv_definition,       &wave_definition,
+};
 
 static const definition *definition_of(const fl_filter *filter)
 {
@@ -50,8 +51,13 @@ static void append_random_value(fl_error *text, const fl_option *option, const d
  */
 static fl_error random_chain(const fl_filter *filter, const fl_format *format)
 {
+    fl_error text;
+    if (definition_of(filter)->append_options) {
+        fl_error_set(&text, "%s=", filter->name);
+        definition_of(filter)->append_options(&text, format);
+        return text;
+    }
     for (int attempt = 0; attempt < 100; attempt++) {
-        fl_error text;
         fl_error_set(&text, "%s", filter->name);
         for (const fl_option *option = filter->options; option->name; option++) {
             fl_error_append(&text, "%c%s=", option == filter->options ? '=' : ':', option->name);

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "backend/driver.h"
+#include "pipeline/filter_files.h"
 
 enum { GUARD_ROWS = 2, GUARD_BYTES = FL_ROW_ALIGNMENT, GUARD = 0xa5 };
 
@@ -126,6 +127,12 @@ void assert_same_pictures(const fl_picture *got, const fl_picture *expected, con
                               sample_at(expected, p, x, y));
 }
 
+void load_chain(fl_chain *chain, const char *text)
+{
+    assert_ok(fl_chain_parse(chain, text, &err));
+    assert_ok(fl_load_chain_files(chain, "door", &err));
+}
+
 rig *rig_create(fl_backend *on, const fl_format *input, const char *trunk, const rig_branch *branches)
 {
     static const rig_branch plain[] = { { "", NULL }, { 0 } };
@@ -133,12 +140,13 @@ rig *rig_create(fl_backend *on, const fl_format *input, const char *trunk, const
     r->account.backend = on;
     fl_plan_request request = { .account = &r->account, .input = *input, .trunk = &r->trunk };
     fl_forecast after_trunk = { .format = *input };
-    assert_ok(fl_chain_parse(&r->trunk, trunk, &err));
+    load_chain(&r->trunk, trunk);
     assert_ok(fl_chain_forecast(&r->trunk, &after_trunk, &err));
     for (const rig_branch *branch = branches ? branches : plain; branch->filters; branch++) {
         const int b = r->branch_count++;
         fl_forecast after = after_trunk;
-        assert_ok(fl_chain_parse(&r->branches[b], branch->filters, &err));
+        load_chain(&r->branches[b], branch->filters);
+        request.skippable_branches |= (unsigned)branch->is_skippable << b;
         assert_ok(fl_chain_forecast(&r->branches[b], &after, &err));
         request.branches[b] =
             (fl_branch_request){ &r->branches[b], branch->format ? *branch->format : after.format };
@@ -188,12 +196,16 @@ const fl_picture *rig_run(rig *r, const guarded *input)
     fl_picture outputs[FL_MAX_BRANCHES];
     const int branches = r->branch_count;
     const fl_picture in = upload(r, input, &in_block);
-    for (int b = 0; b < branches; b++)
+    for (int b = 0; b < branches; b++) {
         outputs[b] = upload(r, &r->outputs[b], &out_blocks[b]);
+        if (r->skipped_branches & 1U << b)
+            outputs[b] = (fl_picture){ 0 };
+    }
 
     assert_ok(fl_block_reserve(&results, &r->account, FL_MEMORY_PINNED, fl_results_bytes(&r->request), &err));
     const long reservations = r->account.reservations;
-    fl_plan_run(r->plan, r->stream, &in, outputs, results.data);
+    fl_plan_run(r->plan, r->stream,
+                &(fl_plan_frame){ &in, outputs, results.data, 0, r->skipped_branches, r->time });
     uint8_t *input_after = zeroed(input->bytes);
     fl_stream_copy(r->stream, input_after, in_block.data, input->bytes);
     for (int b = 0; b < branches; b++)

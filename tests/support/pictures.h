@@ -35,13 +35,19 @@ typedef struct {
     fl_finding findings[FL_MAX_LINKS];
     int finding_count;
     fl_plan_request request;
+    unsigned skipped_branches; /* For the next run, like the time. Their outputs get no memory. */
+    fl_frame_time time;
 } rig;
 
 /* NULL for `format` takes what the filters give. */
 typedef struct {
     const char *filters;
     const fl_format *format;
+    bool is_skippable;
 } rig_branch;
+
+/* Parses and loads a chain, for a pipeline named "door". */
+void load_chain(fl_chain *chain, const char *text);
 
 /* `branches` end with { 0 }; NULL is one that changes nothing. */
 rig *rig_create(fl_backend *on, const fl_format *input, const char *trunk, const rig_branch *branches);

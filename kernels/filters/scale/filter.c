@@ -6,9 +6,6 @@
 
 enum { LEFT_OUT = -3 };
 
-/* libav refuses a frame much larger than this. */
-static const double MAX_PIXELS = 16384.0 * 16000;
-
 /* For the planes at full size, and for chroma. */
 typedef struct {
     fl_resampler kinds[2];
@@ -82,12 +79,7 @@ static fl_status plan(fl_step *step, fl_error *err)
                  down = (double)side_for(wanted->height, in->height, 1, 0) / in->height;
     out->width = side_for(wanted->width, in->width, down, in->chroma_shift_x);
     out->height = side_for(wanted->height, in->height, across, in->chroma_shift_y);
-    if (out->width > FL_MAX_SIDE || out->height > FL_MAX_SIDE ||
-        (double)out->width * out->height > MAX_PIXELS)
-        return fl_fail(
-            err, FL_ERR_USAGE,
-            "scale would make %dx%d of %dx%d; ask for at most %d on a side and %.0f million pixels",
-            out->width, out->height, in->width, in->height, FL_MAX_SIDE, MAX_PIXELS / 1e6);
+    FL_TRY(fl_step_check_size(step, "scale", err));
     if (out->width == in->width && out->height == in->height) {
         fl_step_keep_planes(step);
         return FL_OK;
@@ -144,7 +136,8 @@ const fl_filter fl_filter_scale = {
         "A side that is left out keeps the shape, and is even where chroma is subsampled. All methods but "
         "nearest average when they shrink, so nothing aliases, and chroma keeps its place. As in FFmpeg, "
         "two sides of another shape change the pixel shape that a file is tagged with, if it has one. "
-        "In a chain's text, FFmpeg's spellings `w`, `h`, `flags` and `1280x720` work too; its expressions do "
+        "FFmpeg's names `w`, `h` and `flags` work too, and in a chain's text so does `1280x720`; its "
+        "expressions do "
         "not.",
     .options = options,
     .params_size = sizeof(fl_scale_params),

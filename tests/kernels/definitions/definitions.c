@@ -26,6 +26,74 @@ bool option_is(const filter_case *c, const char *name, const char *choice)
     return strcmp(option_named(c, name)->choices[(int)option_value(c, name)], choice) == 0;
 }
 
+const char *typed_value(const filter_case *c, const char *name)
+{
+    const size_t length = strlen(name);
+    for (const char *at = c->chain; (at = strstr(at + 1, name));)
+        if (strchr("=:", at[-1]) && at[length] == '=')
+            return at + length + 1;
+    return NULL;
+}
+
+void append_random_colour(fl_error *chain, const char *name, bool with_alpha)
+{
+    fl_error_append(chain, ":%s=#%06x", name, random_between(0, 0xffffff));
+    if (with_alpha)
+        fl_error_append(chain, "%02X", fl_clamp(random_between(-60, 315), 0, 255));
+}
+
+double typed_colour(const filter_case *c, const char *name, double levels[FL_MAX_PLANES])
+{
+    const fl_format *f = &c->out->format;
+    const char *digits = typed_value(c, name) + 1;
+    double rgba[4] = { 0, 0, 0, 1 };
+    for (int i = 0; i < 4 && *digits && *digits != ':'; i++, digits += 2)
+        rgba[i] = (double)strtol((char[]){ digits[0], digits[1], 0 }, NULL, 16) / 255;
+    const double kr = f->matrix == 1   ? 0.2126
+                      : f->matrix == 9 ? 0.2627
+                                       : 0.299,
+                 kb = f->matrix == 1   ? 0.0722
+                      : f->matrix == 9 ? 0.0593
+                                       : 0.114;
+    const double luma = kr * rgba[0] + (1 - kr - kb) * rgba[1] + kb * rgba[2];
+    const double white = fl_white(f), unit = 1 << (f->depth - 8),
+                 chroma_span = f->full_range ? white : 224 * unit;
+    levels[0] = f->full_range ? white * luma : unit * (16 + 219 * luma);
+    levels[1] = fmin(128 * unit + chroma_span * (rgba[2] - luma) / (2 - 2 * kb), white);
+    levels[2] = fmin(128 * unit + chroma_span * (rgba[0] - luma) / (2 - 2 * kr), white);
+    for (int i = 0; f->model == FL_RGB && i < 3; i++)
+        levels[i] = white * rgba[i];
+    levels[fl_colour_count(f)] = white * rgba[3];
+    return rgba[3];
+}
+
+void append_random_place(fl_error *chain, const char *name, int size, int whole)
+{
+    static const char *const names[2][3] = { { "left", "center", "right" }, { "top", "center", "bottom" } };
+    const int kind = random_between(0, 7), offset = random_between(0, whole - size);
+    if (kind < 3)
+        fl_error_append(chain, ":%s=%s", name, names[*name == 'y'][kind]);
+    else if (kind == 3)
+        fl_error_append(chain, ":%s=%.6f%%", name, 100.0 * offset / whole);
+    else if (kind < 7)
+        fl_error_append(chain, ":%s=%d", name, offset);
+}
+
+int typed_place(const filter_case *c, const char *name, int size, int whole, int plane)
+{
+    const fl_format *f = &c->in->format;
+    const int shift = *name == 'x' ? f->chroma_shift_x : f->chroma_shift_y;
+    const char *typed = typed_value(c, name);
+    int offset = ((whole - size) / 2 >> shift) << shift;
+    if (typed && *typed != 'c') {
+        char *end;
+        const double number = strtod(typed, &end);
+        offset =
+            strchr("rb", *typed) ? whole - size : (int)lround(*end == '%' ? number * whole / 100 : number);
+    }
+    return fl_is_chroma(f, plane) ? offset >> shift : offset;
+}
+
 grid grid_create(int width, int height)
 {
     return (grid){ zeroed(sizeof(double) * width * height), width, height };

@@ -21,14 +21,29 @@ typedef struct {
     void (*check)(const filter_case *c);
     /* Narrower than the options' own, where those would take too long or show nothing. */
     range ranges[3];
+    /* In place of those, where options must suit each other or the picture: appends "key=value:key=value". */
+    void (*append_options)(fl_error *chain, const fl_format *format);
 } definition;
 
-extern const definition box_definition, gaussian_definition, gray_definition, scale_definition,
-    skin_definition, tv_definition, wave_definition;
+extern const definition box_definition, crop_definition, gaussian_definition, gray_definition, pad_definition,
+    scale_definition, skin_definition, tv_definition, wave_definition;
 
 /* A number, a length in pixels, or a choice's index. */
 double option_value(const filter_case *c, const char *name);
 bool option_is(const filter_case *c, const char *name, const char *choice);
+/* What follows "name=" in the chain as typed, up to its end; NULL if that is not there. */
+const char *typed_value(const filter_case *c, const char *name);
+
+/* Appends ":name=#rrggbbaa", or without the alpha. */
+void append_random_colour(fl_error *chain, const char *name, bool with_alpha);
+/* A colour typed so, by the equations of ITU-T H.273, as levels of the output. Returns its alpha, from 0
+ * to 1. */
+double typed_colour(const filter_case *c, const char *name, double levels[FL_MAX_PLANES]);
+
+/* Appends ":x=" or ":y=" and pixels, a share or a name that keep `size` within `whole`; or nothing. */
+void append_random_place(fl_error *chain, const char *name, int size, int whole);
+/* Where that puts it, in the samples of a plane. */
+int typed_place(const filter_case *c, const char *name, int size, int whole, int plane);
 
 /* A plane in float64, which the caller frees. */
 typedef struct {

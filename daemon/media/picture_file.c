@@ -1,0 +1,109 @@
+#include "media/picture_file.h"
+
+#include <libavutil/avstring.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "media/pixel_format.h"
+
+enum { MAX_PIXELS = 1 << 27 };
+
+typedef struct {
+    AVFormatContext *file;
+    AVCodecContext *decoder;
+    AVPacket *packet;
+    AVFrame *decoded, *converted;
+    struct SwsContext *scaler;
+} reader;
+
+/* The path is only ever a file's name: neither a URL nor a pattern of numbers. */
+static int open_file(reader *r, const char *path)
+{
+    char *url = av_asprintf("file:%s", path);
+    AVDictionary *options = NULL;
+    const bool is_ready = url && av_dict_set(&options, "protocol_whitelist", "file", 0) >= 0 &&
+                          av_dict_set(&options, "pattern_type", "none", 0) >= 0;
+    const int code = is_ready ? avformat_open_input(&r->file, url, NULL, &options) : AVERROR(ENOMEM);
+    av_dict_free(&options);
+    av_free(url);
+    return code;
+}
+
+static int open_decoder(reader *r)
+{
+    const AVCodecParameters *stream = r->file->nb_streams == 1 ? r->file->streams[0]->codecpar : NULL;
+    const AVCodec *codec = stream ? avcodec_find_decoder(stream->codec_id) : NULL;
+    /* libav would draw a text file as ANSI art. */
+    if (!codec || codec->type != AVMEDIA_TYPE_VIDEO || codec->id == AV_CODEC_ID_ANSI)
+        return AVERROR_INVALIDDATA;
+    r->decoder = avcodec_alloc_context3(codec);
+    const int code = r->decoder ? avcodec_parameters_to_context(r->decoder, stream) : AVERROR(ENOMEM);
+    if (code < 0)
+        return code;
+    /* Half a mask is worse than none. */
+    r->decoder->err_recognition = AV_EF_CRCCHECK | AV_EF_EXPLODE;
+    r->decoder->max_pixels = MAX_PIXELS;
+    return avcodec_open2(r->decoder, codec, NULL);
+}
+
+static int decode(reader *r, const char *path)
+{
+    int code = open_file(r, path);
+    if (code >= 0)
+        code = open_decoder(r);
+    if (code >= 0)
+        code = av_read_frame(r->file, r->packet);
+    if (code >= 0)
+        code = avcodec_send_packet(r->decoder, r->packet);
+    if (code >= 0)
+        code = avcodec_send_packet(r->decoder, NULL);
+    if (code >= 0)
+        code = avcodec_receive_frame(r->decoder, r->decoded);
+    return code >= 0 && (r->decoded->decode_error_flags || fl_av_complaint(true)) ? AVERROR_INVALIDDATA
+                                                                                  : code;
+}
+
+static fl_status read_picture(reader *r, const char *path, fl_picture *picture, fl_error *err)
+{
+    fl_av_forget();
+    const int code = decode(r, path);
+    if (code < 0)
+        return fl_fail(err, FL_ERR_USAGE, "'%s' is damaged, or no picture: %s; save it again as a PNG", path,
+                       fl_av_reason(code).text);
+    const fl_format format = { r->decoded->width, r->decoded->height, FL_RGB,
+                               .has_alpha = true, .depth = 8,         .full_range = true };
+    if (format.width > FL_MAX_SIDE || format.height > FL_MAX_SIDE)
+        return fl_fail(err, FL_ERR_USAGE, "'%s' is %dx%d; use at most %d on a side", path, format.width,
+                       format.height, FL_MAX_SIDE);
+    void *memory = aligned_alloc(FL_PITCH_MULTIPLE, fl_picture_bytes(&format));
+    if (!memory)
+        return fl_fail_memory(err);
+    *picture = fl_picture_in(&format, memory);
+    const fl_plane *planes = picture->planes;
+    fl_point_at_picture(r->converted, &(fl_picture){ format, { planes[1], planes[2], planes[0], planes[3] } },
+                        AV_PIX_FMT_GBRAP);
+    if (fl_convert_on_host(&r->scaler, r->converted, r->decoded, err) == FL_OK)
+        return FL_OK;
+    free(memory);
+    fl_error_prefix(err, "'%s': ", path);
+    return FL_ERR_USAGE;
+}
+
+fl_status fl_picture_file_load(const char *path, fl_picture *picture, fl_error *err)
+{
+    struct stat about;
+    if (stat(path, &about) != 0 || access(path, R_OK) != 0)
+        return fl_fail(err, FL_ERR_USAGE, "cannot read '%s': %m; check the path", path);
+    if (!S_ISREG(about.st_mode))
+        return fl_fail(err, FL_ERR_USAGE, "'%s' is not a plain file; name a picture, such as a PNG", path);
+    reader r = { .packet = av_packet_alloc(), .decoded = av_frame_alloc(), .converted = av_frame_alloc() };
+    const fl_status status =
+        r.packet && r.decoded && r.converted ? read_picture(&r, path, picture, err) : fl_fail_memory(err);
+    sws_freeContext(r.scaler);
+    av_frame_free(&r.converted);
+    av_frame_free(&r.decoded);
+    av_packet_free(&r.packet);
+    avcodec_free_context(&r.decoder);
+    avformat_close_input(&r.file);
+    return status;
+}

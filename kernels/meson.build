@@ -1,10 +1,13 @@
 sources = files(
   'base/colour_name.c',
+  'base/file.c',
   'base/log.c',
   'base/option.c',
   'base/picture.c',
   'base/status.c',
   'base/suggest.c',
+  'base/zone.c',
+  'base/zone_rule.c',
   'backend/arena.c',
   'backend/backend.c',
   'backend/cpu.c',
@@ -16,6 +19,7 @@ sources = files(
   'common/convolve_cpu.c',
   'common/integral_cpu.c',
   'common/paint.c',
+  'common/polygon.c',
   'common/regions.c',
   'common/resample.c',
   'common/resample_cpu.c',
@@ -28,10 +32,19 @@ sources = files(
   'filters/gaussian/filter.c',
   'filters/gray/cpu.c',
   'filters/gray/filter.c',
+  'filters/mask/area.c',
+  'filters/mask/cpu.c',
+  'filters/mask/filter.c',
   'filters/pad/filter.c',
   'filters/scale/filter.c',
   'filters/skin/cpu.c',
   'filters/skin/filter.c',
+  'filters/text/caption.c',
+  'filters/text/cpu.c',
+  'filters/text/filter.c',
+  'filters/text/font.c',
+  'filters/text/label.c',
+  'filters/text/typesetter.c',
   'filters/tv/cpu.c',
   'filters/tv/filter.c',
   'filters/wave/cpu.c',
@@ -60,7 +73,9 @@ cuda_sources = [
   'common/shift.cu',
   'filters/box/cuda.cu',
   'filters/gray/cuda.cu',
+  'filters/mask/cuda.cu',
   'filters/skin/cuda.cu',
+  'filters/text/cuda.cu',
   'filters/tv/cuda.cu',
   'filters/wave/cuda.cu',
   'chain/convert.cu',
@@ -77,7 +92,14 @@ else
   sources += files('backend/cuda_absent.c')
 endif
 
-needs = [dependency('threads'), cc.find_library('m'), cuda_runtime]
+needs = [
+  dependency('threads'),
+  cc.find_library('m'),
+  cuda_runtime,
+  dependency('fontconfig', include_type: 'system'),
+  dependency('freetype2', include_type: 'system'),
+  dependency('harfbuzz', include_type: 'system'),
+]
 kernels = declare_dependency(
   link_with: static_library('kernels', sources, dependencies: needs),
   include_directories: '.',

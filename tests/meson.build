@@ -19,9 +19,11 @@ definitions = files(
   'kernels/definitions/definitions.c',
   'kernels/definitions/gaussian.c',
   'kernels/definitions/gray.c',
+  'kernels/definitions/mask.c',
   'kernels/definitions/pad.c',
   'kernels/definitions/scale.c',
   'kernels/definitions/skin.c',
+  'kernels/definitions/text.c',
   'kernels/definitions/tv.c',
   'kernels/definitions/wave.c',
 )
@@ -29,8 +31,10 @@ definitions = files(
 # Each program: its sources, and the back ends that it runs on.
 programs = {
   'backend': [['kernels/test_backend.c'], ['cpu', 'cuda']],
+  'captions': [['kernels/test_captions.c'], ['cpu']],
   'convert': [['kernels/test_convert.c'], ['cpu', 'cuda']],
   'filters': [['kernels/test_filters.c', definitions], ['cpu', 'cuda']],
+  'loading': [['kernels/test_loading.c'], ['cpu', 'cuda']],
   'plan': [['kernels/test_plan.c'], ['cpu', 'cuda']],
   'repack': [['kernels/test_repack.c'], ['cpu', 'cuda']],
   'text': [['kernels/test_text.c'], ['cpu']],

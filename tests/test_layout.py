@@ -8,7 +8,8 @@ from harness import PROGRAM, ROOT, framelathe
 LAYERS = ["daemon/cli", "daemon/service", "daemon/pipeline", "daemon/media", "daemon/config", "kernels/chain",
           "kernels/filters", "kernels/common", "kernels/backend", "kernels/base"]
 LIBRARIES = {"libav": {"daemon/media"}, "libsw": {"daemon/media"}, "libconfig": {"daemon/config"},
-             "cuda_": {"kernels/backend", "kernels/common"}, "jansson": set(LAYERS[:5])}
+             "cuda_": {"kernels/backend", "kernels/common"}, "jansson": set(LAYERS[:5]),
+             "freetype": {"kernels/filters"}, "hb": {"kernels/filters"}, "fontconfig": {"kernels/filters"}}
 
 
 def includes():

@@ -12,7 +12,7 @@ typedef struct {
     AVFormatContext *file;
     AVCodecContext *decoder;
     AVPacket *packet;
-    AVFrame *decoded, *converted;
+    AVFrame *decoded;
     struct SwsContext *scaler;
 } reader;
 
@@ -63,6 +63,25 @@ static int decode(reader *r, const char *path)
                                                                                   : code;
 }
 
+static bool convert(reader *r, const fl_picture *picture)
+{
+    const AVFrame *from = r->decoded;
+    r->scaler = sws_getContext(from->width, from->height, fl_without_j(from->format), from->width,
+                               from->height, AV_PIX_FMT_GBRAP,
+                               SWS_BICUBIC | SWS_ACCURATE_RND | SWS_FULL_CHR_H_INT, NULL, NULL, NULL);
+    if (!r->scaler)
+        return false;
+    if (from->color_range == AVCOL_RANGE_JPEG) {
+        const int *matrix = sws_getCoefficients(from->colorspace);
+        sws_setColorspaceDetails(r->scaler, matrix, true, matrix, true, 0, 1 << 16, 1 << 16);
+    }
+    const fl_plane *planes = picture->planes;
+    uint8_t *const data[] = { planes[1].data, planes[2].data, planes[0].data, planes[3].data };
+    const int pitch = planes[0].pitch;
+    return sws_scale(r->scaler, (const uint8_t *const *)from->data, from->linesize, 0, from->height, data,
+                     (const int[]){ pitch, pitch, pitch, pitch }) >= 0;
+}
+
 static fl_status read_picture(reader *r, const char *path, fl_picture *picture, fl_error *err)
 {
     fl_av_forget();
@@ -79,14 +98,11 @@ static fl_status read_picture(reader *r, const char *path, fl_picture *picture, 
     if (!memory)
         return fl_fail_memory(err);
     *picture = fl_picture_in(&format, memory);
-    const fl_plane *planes = picture->planes;
-    fl_point_at_picture(r->converted, &(fl_picture){ format, { planes[1], planes[2], planes[0], planes[3] } },
-                        AV_PIX_FMT_GBRAP);
-    if (fl_convert_on_host(&r->scaler, r->converted, r->decoded, err) == FL_OK)
+    if (convert(r, picture))
         return FL_OK;
     free(memory);
-    fl_error_prefix(err, "'%s': ", path);
-    return FL_ERR_USAGE;
+    return fl_fail(err, FL_ERR_USAGE, "libswscale cannot read the %s pixels of '%s'; save it again as a PNG",
+                   av_get_pix_fmt_name(r->decoded->format), path);
 }
 
 fl_status fl_picture_file_load(const char *path, fl_picture *picture, fl_error *err)
@@ -96,11 +112,10 @@ fl_status fl_picture_file_load(const char *path, fl_picture *picture, fl_error *
         return fl_fail(err, FL_ERR_USAGE, "cannot read '%s': %m; check the path", path);
     if (!S_ISREG(about.st_mode))
         return fl_fail(err, FL_ERR_USAGE, "'%s' is not a plain file; name a picture, such as a PNG", path);
-    reader r = { .packet = av_packet_alloc(), .decoded = av_frame_alloc(), .converted = av_frame_alloc() };
+    reader r = { .packet = av_packet_alloc(), .decoded = av_frame_alloc() };
     const fl_status status =
-        r.packet && r.decoded && r.converted ? read_picture(&r, path, picture, err) : fl_fail_memory(err);
+        r.packet && r.decoded ? read_picture(&r, path, picture, err) : fl_fail_memory(err);
     sws_freeContext(r.scaler);
-    av_frame_free(&r.converted);
     av_frame_free(&r.decoded);
     av_packet_free(&r.packet);
     avcodec_free_context(&r.decoder);

@@ -9,19 +9,28 @@
 #include "chain/registry.h"
 
 typedef struct {
-    char text[1024];
+    char text[4096];
 } word;
 
+/* No filter's name starts like a number, so a list of numbers needs no quotes, which a shell would eat. */
+static bool ends_word(const char *at, const char *stops, const fl_option *option)
+{
+    if (*at == ',' && option && option->lists_numbers)
+        return strspn(at + 1 + strspn(at + 1, " \t\r\n"), "0123456789.-") == 0;
+    return strchr(stops, *at) != NULL;
+}
+
 /* Reads up to one of `stops` or the end. Quotes and backslashes protect; blanks around the word are dropped.
- */
-static fl_status read_word(const char **cursor, const char *stops, word *out, fl_error *err)
+ * `option`, if not NULL, is the one whose value it may be. */
+static fl_status read_word(const char **cursor, const char *stops, const fl_option *option, word *out,
+                           fl_error *err)
 {
     const char *at = *cursor;
     size_t length = 0, kept = 0;
     bool quoted = false;
     while (isspace((unsigned char)*at))
         at++;
-    for (; *at && (quoted || !strchr(stops, *at)); at++) {
+    for (; *at && (quoted || !ends_word(at, stops, option)); at++) {
         if (*at == '\'') {
             quoted = !quoted;
             continue;
@@ -86,11 +95,11 @@ static fl_status read_options(const char **cursor, fl_link *link, fl_error *err)
         word first, second;
         const fl_option *option;
         const char *value = first.text, *start = *cursor;
-        FL_TRY(read_word(cursor, "=:,", &first, err));
+        FL_TRY(read_word(cursor, "=:,", next_bare, &first, err));
         if (**cursor == '=') {
             ++*cursor;
-            FL_TRY(read_word(cursor, ":,", &second, err));
             FL_TRY(find_option(link, first.text, &option, err));
+            FL_TRY(read_word(cursor, ":,", option, &second, err));
             value = second.text;
         } else if (next_bare->name) {
             option = next_bare++;
@@ -121,7 +130,7 @@ fl_status fl_chain_parse(fl_chain *chain, const char *text, fl_error *err)
 {
     for (const char *cursor = text; *cursor; cursor += *cursor == ',') {
         word name;
-        FL_TRY(read_word(&cursor, "=,", &name, err));
+        FL_TRY(read_word(&cursor, "=,", NULL, &name, err));
         if (!name.text[0] && *cursor != '=')
             continue;
         const fl_filter *filter;

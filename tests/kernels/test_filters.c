@@ -10,8 +10,9 @@
 enum { CASES = 120, LARGE_CASES = 6, FRAMES = 3 };
 
 static const definition *const definitions[] = {
-    &box_definition,   &crop_definition, &gaussian_definition, &gray_definition, &pad_definition,
-    &scale_definition, &skin_definition, &tv_definition,       &wave_definition,
+    &box_definition,  &crop_definition, &gaussian_definition, &gray_definition,
+    &mask_definition, &pad_definition,  &scale_definition,    &skin_definition,
+    &text_definition, &tv_definition,   &wave_definition,
 };
 
 static const definition *definition_of(const fl_filter *filter)
@@ -148,6 +149,7 @@ static void chosen_cases_meet_their_definitions(void **state)
         { "box", "1:17", 531, 203, 8 },
         { "box", "1:9", 531, 203, 16 },
         { "box", "15", 4200, 20, 16 },
+        { "mask", "points=0,0,1,0,1,1:style=blur:invert=0:size=32768:color=#000000", 4200, 40, 16 },
         { "scale", "354:136:lanczos", 531, 203, 8 },
         { "scale", "1:1", FL_MAX_SIDE, 2, 8 },
         { "skin", "1:1:0:255", 531, 203, 8 },

@@ -61,7 +61,7 @@ static void mistakes_name_cause_and_cure(void **state)
     for (int i = 0; i <= FL_MAX_LINKS; i++)
         fl_error_append(&text, "gray,");
     assert_refused(text.text, "at most 64 filters");
-    char long_word[2000] = { 0 };
+    char long_word[5000] = { 0 };
     assert_refused(memset(long_word, 'x', sizeof long_word - 1), "too long");
 }
 

@@ -112,6 +112,14 @@ double *cell(grid g, int x, int y)
     return &g.at[fl_clamp(y, 0, g.height - 1) * g.width + fl_clamp(x, 0, g.width - 1)];
 }
 
+double sum_under(grid g, int x, int y, int shift_x, int shift_y)
+{
+    double sum = 0;
+    for (int i = 0; i < 4; i++)
+        sum += *cell(g, (x << shift_x) + (i & shift_x), (y << shift_y) + (i >> 1 & shift_y));
+    return sum;
+}
+
 void sum_windows(grid g, int width, int height)
 {
     const grid across = grid_create(g.width, g.height);

@@ -25,8 +25,9 @@ typedef struct {
     void (*append_options)(fl_error *chain, const fl_format *format);
 } definition;
 
-extern const definition box_definition, crop_definition, gaussian_definition, gray_definition, pad_definition,
-    scale_definition, skin_definition, tv_definition, wave_definition;
+extern const definition box_definition, crop_definition, gaussian_definition, gray_definition,
+    mask_definition, pad_definition, scale_definition, skin_definition, text_definition, tv_definition,
+    wave_definition;
 
 /* A number, a length in pixels, or a choice's index. */
 double option_value(const filter_case *c, const char *name);
@@ -55,6 +56,9 @@ grid grid_create(int width, int height);
 grid grid_of(const fl_picture *picture, int plane);
 /* With the border repeated. */
 double *cell(grid g, int x, int y);
+/* Four values under a sample of a plane with those shifts; where fewer lie there, they count more than once.
+ */
+double sum_under(grid g, int x, int y, int shift_x, int shift_y);
 /* Replaces each value by the sum of a window, by brute force. An even one reaches further left or up. */
 void sum_windows(grid g, int width, int height);
 

@@ -1,6 +1,6 @@
 """crop, pad, mask and text through the real program, judged by FFmpeg and NumPy."""
 import os
-import subprocess
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -16,10 +16,6 @@ def filtered(chain, backend, pixels="gray", source="in.png"):
     convert(source, "out.png", "-f", chain, "--backend", backend, "--overwrite")
     made = video("out.png")
     return samples("out.png", pixels).reshape(made["height"], made["width"], -1).squeeze()
-
-
-def font_file():
-    return subprocess.check_output(["fc-match", "-f", "%{file}", "DejaVu Sans"], text=True)
 
 
 @pytest.mark.parametrize("pixels, ours, theirs", [
@@ -92,12 +88,21 @@ def trimmed(picture):
 
 def test_letters_look_like_drawtexts(backend):
     write_picture("in.png", np.zeros((200, 600)), "gray")
-    ours = trimmed(filtered(f"text=Größe 42:size=100:font={font_file()}", backend))
-    drawn = samples("in.png", "rgb24", f"format=rgb24,drawtext={font_file()}:Größe 42:fontsize=100:fontcolor=white")
+    ours = trimmed(filtered("text=Größe 42:size=100:font=DejaVu Sans", backend))
+    drawn = samples("in.png", "rgb24",
+                    "format=rgb24,drawtext=font=DejaVu Sans:text=Größe 42:fontsize=100:fontcolor=white")
     theirs = trimmed(drawn.reshape(200, 600, 3)[..., 0])
     assert np.abs(np.subtract(ours.shape, theirs.shape)).max() <= 4  # drawtext rounds each letter's width.
     height, width = np.minimum(ours.shape, theirs.shape)
     assert np.corrcoef(ours[:height, :width].ravel(), theirs[:height, :width].ravel())[0, 1] > 0.85
+
+
+def test_a_font_is_a_file_or_a_family_with_a_style():
+    write_picture("in.png", np.zeros((40, 80)), "gray")
+    shutil.copy(next(Path("/usr/share/fonts").rglob("DejaVuSans-Bold.ttf")), "own.ttf")
+    own, bold, plain = (filtered(f"text=Abc:font='{font}'", "cpu")
+                        for font in ("own.ttf", "DejaVu Sans:bold", "DejaVu Sans"))
+    assert np.array_equal(own, bold) and not np.array_equal(own, plain)
 
 
 def test_the_box_is_where_it_is_asked_for(backend):

@@ -81,9 +81,9 @@ static void a_plan_keeps_only_the_planes_that_it_needs(void **state)
                      6 * plane);
 }
 
-static void fill_flat(const fl_picture *picture, const int *levels)
+static void fill_flat(const fl_picture *picture, const int levels[FL_MAX_PLANES])
 {
-    for (int p = 0; p < fl_plane_count(&picture->format); p++)
+    for (int p = 0; p < FL_MAX_PLANES; p++)
         for (int y = 0; y < picture->planes[p].height; y++)
             memset(fl_row(picture->planes[p], y), levels[p], picture->planes[p].width);
 }
@@ -93,7 +93,7 @@ static void a_skipped_detector_finds_nothing(void **state)
     (void)state;
     const fl_format format = { 64, 64, FL_YUV, .depth = 8 };
     guarded in = guarded_create(&format);
-    fill_flat(&in.picture, (int[]){ 150, 100, 150 });
+    fill_flat(&in.picture, (int[FL_MAX_PLANES]){ 150, 100, 150 });
     rig *r =
         rig_create(backend, &format, "", (rig_branch[]){ { "skin", NULL, true }, { "crop=32,skin" }, { 0 } });
     for (int frame = 0; frame < 4; frame++) {
@@ -136,7 +136,7 @@ static void another_size_keeps_its_shape_between_black_bars(void **state)
         { 1, 400, { 0, 1 }, { 78, 0, 2, 90 } },
     };
     const fl_format output = { 160, 90, FL_YUV, .depth = 8, .chroma_shift_x = 1, .chroma_shift_y = 1 };
-    const int colour[] = { 200, 90, 170 }, black[] = { 16, 128, 128 };
+    const int colour[FL_MAX_PLANES] = { 200, 90, 170 }, black[FL_MAX_PLANES] = { 16, 128, 128 };
     for (int i = 0; i < FL_COUNT(cases); i++) {
         fl_format format = output;
         format.width = cases[i].width;

@@ -75,8 +75,8 @@ static FcPattern *best_match(FcConfig *config, const char *named)
 
 static fl_status load_family(fl_font *font, const char *named, fl_error *err)
 {
-    /* The process's one configuration: reading it takes long enough to matter with many pipelines. */
-    FcConfig *config = FcInitBringUptoDate() ? FcConfigReference(NULL) : NULL;
+    /* Not the process's own, so that a reload finds a font that has just been installed. */
+    FcConfig *config = FcInitLoadConfigAndFonts();
     FcPattern *match = config ? best_match(config, named) : NULL;
     FcChar8 *path;
     fl_status status;

@@ -52,3 +52,6 @@ foreach name, program : programs
     test(name + '-' + backend, built, args: backend, suite: backend, timeout: 600)
   endforeach
 endforeach
+
+shared_module('fake_v4l2', 'support/fake_v4l2.c', include_directories: '../kernels', dependencies: cc.find_library('dl'),
+              override_options: ['b_sanitize=none'])

@@ -5,10 +5,11 @@ import sys
 
 from harness import PROGRAM, ROOT, framelathe
 
-LAYERS = ["daemon/cli", "daemon/service", "daemon/pipeline", "daemon/media", "daemon/config", "kernels/chain",
-          "kernels/filters", "kernels/common", "kernels/backend", "kernels/base"]
+LAYERS = ["daemon/cli", "daemon/http", "daemon/service", "daemon/pipeline", "daemon/media", "daemon/config",
+          "kernels/chain", "kernels/filters", "kernels/common", "kernels/backend", "kernels/base"]
 LIBRARIES = {"libav": {"daemon/media"}, "libsw": {"daemon/media"}, "libconfig": {"daemon/config"},
-             "cuda_": {"kernels/backend", "kernels/common"}, "jansson": set(LAYERS[:5]),
+             "cuda_": {"kernels/backend", "kernels/common"}, "jansson": set(LAYERS[:6]),
+             "microhttpd": {"daemon/http"}, "systemd": {"daemon/service"},
              "freetype": {"kernels/filters"}, "hb": {"kernels/filters"}, "fontconfig": {"kernels/filters"}}
 
 
@@ -47,7 +48,7 @@ def test_the_reference_has_every_command_flag_and_key():
         assert f"framelathe {command}" in reference
         for flag in re.findall(r"^  (?:-., )?(--[a-z-]+)", framelathe(command, "--help").stdout.decode(), re.M):
             assert flag in reference
-    keys = re.findall(r"FL_OPTION_\w+\(\w+, (\w+)", (ROOT / "daemon/config/spec.c").read_text())
+    keys = re.findall(r"FL_OPTION_\w+\(\w+, (\w+)", (ROOT / "daemon/config/keys.c").read_text())
     assert len(keys) > 15
     for key in keys:
         assert re.search(rf"`(\w+\.)?{key}`", reference), key

@@ -1,8 +1,26 @@
 #include "base/log.h"
+#include "chain/plan.h"
 #include "cli/command.h"
-#include "config/load.h"
-#include "pipeline/filter_files.h"
 #include "pipeline/validate.h"
+#include "service/signals.h"
+
+typedef struct {
+    bool probe;
+} own_flags;
+
+static const fl_option flags[] = {
+    { FL_OPTION_SWITCH(own_flags, probe), .flag = "probe",
+      .help = "Also open each input, and print its plan and the memory that takes" },
+    { 0 },
+};
+
+static void print_line(const fl_error *line)
+{
+    char printable[sizeof line->text];
+    fl_make_printable(printable, sizeof printable, line->text);
+    printf("  %s\n", printable);
+    fflush(stdout);
+}
 
 static void print_pipeline(const fl_pipeline_spec *spec)
 {
@@ -12,29 +30,88 @@ static void print_pipeline(const fl_pipeline_spec *spec)
         fl_error_append(&line, " %s ->", spec->filters.links[i].filter->name);
     for (int i = 0; i < spec->output_count; i++)
         fl_error_append(&line, "%s %s", i ? "," : "", spec->outputs[i].url);
-    char printable[sizeof line.text];
-    fl_make_printable(printable, sizeof printable, line.text);
-    printf("  %s\n", printable);
+    print_line(&line);
+}
+
+static void append_steps(fl_error *line, const fl_chain *chain, fl_forecast *forecast)
+{
+    fl_error unused;
+    for (int i = 0; i < chain->count; i++)
+        if (fl_chain_forecast(&(fl_chain){ { chain->links[i] }, 1 }, forecast, &unused) == FL_OK)
+            fl_error_append(line, " %s (%dx%d) ->", chain->links[i].filter->name, forecast->format.width,
+                            forecast->format.height);
+}
+
+static void print_plan(const fl_pipeline_spec *spec, const fl_stats *stats)
+{
+    const fl_backend_info *backend = fl_backend_describe(stats->choice.backend);
+    fl_forecast trunk = { stats->input };
+    fl_error line;
+    fl_error_set(&line, "  input:   %s %dx%d, %d bits, %.4g fps, %s; decoder: %s", stats->codec,
+                 stats->input.width, stats->input.height, stats->input.depth,
+                 (double)stats->frame_rate.num / stats->frame_rate.den,
+                 fl_pipeline_is_live(spec) ? "live" : "not live", stats->decoder);
+    print_line(&line);
+    fl_error_set(&line, "  filters: on %s (%s):", backend->kind_name, backend->name);
+    append_steps(&line, &spec->filters, &trunk);
+    fl_error_append(&line, " %d encoder%s", stats->branch_count, stats->branch_count == 1 ? "" : "s");
+    print_line(&line);
+    for (int i = 0; i < stats->output_count; i++) {
+        fl_forecast branch = trunk;
+        fl_error_set(&line, "  output: ");
+        append_steps(&line, &spec->outputs[i].filters, &branch);
+        fl_error_append(&line, " encoder %d (%s, %dx%d) -> %s", stats->outputs[i].branch + 1,
+                        stats->outputs[i].encoder, stats->outputs[i].width, stats->outputs[i].height,
+                        stats->outputs[i].url);
+        print_line(&line);
+    }
+    fl_error_set(&line, "  memory:  %.1f MiB on the device and %.1f MiB pinned, beside the codecs' own",
+                 (double)stats->device_bytes / (1 << 20), (double)stats->pinned_bytes / (1 << 20));
+    print_line(&line);
+}
+
+static fl_exit probe(const fl_pipeline_spec *spec, const fl_job *job)
+{
+    fl_stats stats;
+    fl_error err;
+    const fl_status status = fl_pipeline_run(spec, job, &stats, &err);
+    if (status == FL_OK && fl_log_enabled(FL_LOG_INFO))
+        print_plan(spec, &stats);
+    else if (status != FL_OK && status != FL_END)
+        fl_log(FL_LOG_ERROR, spec->origin, "%s", err.text);
+    return status == FL_END ? FL_EXIT_FAILED : fl_exit_for(status);
+}
+
+static fl_exit show(const fl_config *config, bool probes)
+{
+    fl_backends backends = FL_BACKENDS_INIT;
+    const fl_job job = { &backends, fl_signals_install(), .only_plans = true };
+    fl_exit worst = FL_EXIT_DONE;
+    if (fl_log_enabled(FL_LOG_INFO))
+        printf("The config is valid:\n");
+    for (int i = 0; i < config->pipeline_count && !*job.stop; i++) {
+        if (fl_log_enabled(FL_LOG_INFO))
+            print_pipeline(&config->pipelines[i]);
+        const fl_exit result =
+            probes && config->pipelines[i].enabled ? probe(&config->pipelines[i], &job) : FL_EXIT_DONE;
+        worst = result > worst ? result : worst;
+    }
+    fl_backends_close(&backends);
+    return worst;
 }
 
 static int run(const fl_command *command, char **words)
 {
+    own_flags own = { 0 };
     fl_arguments arguments;
-    if (!fl_arguments_read(&arguments, command, words, (fl_binding[]){ { 0 } }))
+    if (!fl_arguments_read(&arguments, command, words, (fl_binding[]){ { flags, &own }, { 0 } }))
         return arguments.exit_status;
 
     fl_config config;
-    int problems = fl_config_load(&config, arguments.operands[0]);
-    problems += fl_load_config_filter_files(&config, arguments.operands[0]);
-    const bool is_valid =
-        fl_validate_pipelines(config.pipelines, config.pipeline_count, false) == FL_OK && !problems;
-    if (is_valid && fl_log_enabled(FL_LOG_INFO)) {
-        printf("The config is valid:\n");
-        for (int i = 0; i < config.pipeline_count; i++)
-            print_pipeline(&config.pipelines[i]);
-    }
+    const bool is_valid = fl_read_valid_config(&config, arguments.operands[0], FL_TO_CHECK) == FL_OK;
+    const fl_exit result = is_valid ? show(&config, own.probe) : FL_EXIT_USAGE;
     fl_config_free(&config);
-    return is_valid ? FL_EXIT_DONE : FL_EXIT_USAGE;
+    return (int)result;
 }
 
 const fl_command fl_command_check = {
@@ -43,6 +120,7 @@ const fl_command fl_command_check = {
     .min_operands = 1,
     .max_operands = 1,
     .summary = "Report every mistake in a config, with its file and line",
-    .details = "Nothing is opened or written. Exit status: 0 valid; 2 not.\n",
+    .details = "No output is opened, and nothing is written.\n"
+               "Exit status: 0 valid; 1 --probe could not read an input; 2 not valid.\n",
     .run = run,
 };

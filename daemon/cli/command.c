@@ -72,7 +72,7 @@ static fl_status read_flag(char ***cursor, const fl_binding *bindings, fl_error 
     const char *word = **cursor, *equals = strchr(word, '=');
     fl_binding flag;
     FL_TRY(find_flag(word, bindings, &flag, err));
-    const char *value = equals ? equals + 1 : flag.keys->type == FL_TYPE_SWITCH ? "true" : *++*cursor;
+    const char *value = equals ? equals + 1 : flag.keys->value_name ? *++*cursor : "true";
     if (!value)
         return fl_fail(err, FL_ERR_USAGE, "%s needs a value; add its %s", word, flag.keys->value_name);
     const fl_status status = fl_option_set(flag.keys, flag.target, value, err);

@@ -3,7 +3,7 @@
 
 #include <jansson.h>
 
-#include "service/service.h"
+#include "service/outcome.h"
 
 typedef struct fl_command fl_command;
 
@@ -17,8 +17,8 @@ struct fl_command {
     int (*run)(const fl_command *command, char **words);
 };
 
-extern const fl_command fl_command_convert, fl_command_run, fl_command_check, fl_command_filters,
-    fl_command_devices, fl_command_bench;
+extern const fl_command fl_command_convert, fl_command_run, fl_command_check, fl_command_status,
+    fl_command_filters, fl_command_devices, fl_command_bench;
 
 typedef struct {
     const char *operands[2]; /* NULL for those not given. */

@@ -4,6 +4,7 @@
 #include "base/log.h"
 #include "cli/command.h"
 #include "cli/progress.h"
+#include "config/secrets.h"
 #include "pipeline/filter_files.h"
 #include "pipeline/validate.h"
 #include "service/folder.h"
@@ -17,6 +18,8 @@ static fl_status complete_spec(fl_pipeline_spec *spec, const fl_arguments *argum
     spec->outputs[0].url = strdup(arguments->operands[1]);
     if (!spec->input.url || !spec->outputs[0].url)
         return fl_fail_memory(err);
+    FL_TRY(fl_access_take_login(&spec->input.access, spec->input.url, err));
+    FL_TRY(fl_access_take_login(&spec->outputs[0].access, spec->outputs[0].url, err));
     FL_TRY(fl_chain_from_flags(&spec->filters, chain, err));
     return fl_load_filter_files(spec, NULL, err);
 }
@@ -28,6 +31,12 @@ static fl_status validate(const fl_pipeline_spec *spec, const fl_folder_spec *fo
     const char *input = spec->input.url, *output = spec->outputs[0].url;
     const bool has_folder_flags = folder->extension || folder->recursive || folder->skip_existing;
     const bool means_folder = has_folder_flags || output[strlen(output) - 1] == '/' || fl_is_folder(output);
+    if (is_folder && (fl_pipeline_is_live(spec) || spec->input.loop || spec->outputs[0].segment > 0)) {
+        fl_log(FL_LOG_ERROR, NULL,
+               "a folder's files each give one file; name a folder for them, and leave out --live, --loop "
+               "and --segment");
+        return FL_ERR_USAGE;
+    }
     if (is_folder) {
         checked.output_count = 0;
     } else if (means_folder && fl_url_is_path(input) && access(input, F_OK) != 0) {
@@ -38,7 +47,7 @@ static fl_status validate(const fl_pipeline_spec *spec, const fl_folder_spec *fo
                "'%s' is not a folder; leave out --extension, --recursive and --skip-existing", input);
         return FL_ERR_USAGE;
     }
-    return fl_validate_pipelines(&checked, 1, true);
+    return fl_validate_pipelines(&checked, 1, FL_TO_RUN);
 }
 
 static int convert(const fl_pipeline_spec *spec, const fl_folder_spec *folder)
@@ -64,7 +73,7 @@ static int convert(const fl_pipeline_spec *spec, const fl_folder_spec *folder)
     if (signal_number && status == FL_OK)
         fl_log(FL_LOG_WARNING, NULL, "interrupted; %s",
                is_folder ? "--skip-existing goes on from here" : "the output ends early");
-    const fl_exit result = fl_service_report(spec, status, &stats, &err);
+    const fl_exit result = fl_report_run(spec, status, &stats, &err);
     fl_backends_close(&backends);
     return signal_number && result != FL_EXIT_FAILED ? 128 + signal_number : (int)result;
 }
@@ -106,13 +115,16 @@ const fl_command fl_command_convert = {
     .details =
         "INPUT is a file, folder or URL, - for standard input, frames/%04d.png, or the built-in scene:\n"
         "demo: or demo:size=1920x1080:fps=30:frames=300.\n"
-        "OUTPUT is a file, - for standard output (y4m unless --format says otherwise), or null:.\n"
+        "OUTPUT is a file, - for standard output (y4m unless --format says otherwise), null:, a playlist "
+        "(.m3u8),\n"
+        "a strftime pattern with --segment, or an rtsp://, rtmp://, srt:// or udp:// address.\n"
         "For a folder it is a folder, in which the results get the same names.\n"
         "\n"
         "Examples:\n"
         "  framelathe convert in.mp4 out.mp4 -f gaussian=2,gray\n"
         "  framelathe convert photo.jpg soft.png -f gaussian=sigma=1.5\n"
         "  framelathe convert photos/ small/ -f scale=50% --extension jpg\n"
+        "  framelathe convert rtsp://192.0.2.10/main %Y%m%d-%H%M%S.mp4 --segment 60\n"
         "  framelathe convert demo: - -f gray | ffplay -\n"
         "\n"
         "Exit status: 0 done; 1 failed; 2 wrong usage, nothing touched; 3 done, but the input was damaged\n"

@@ -3,6 +3,7 @@
 #include "base/suggest.h"
 #include "cli/command.h"
 #include "media/media.h"
+#include "service/systemd.h"
 
 #ifdef FL_HAVE_CUDA
 #define BUILD_KIND "with CUDA"
@@ -11,7 +12,7 @@
 #endif
 
 static const fl_command *const commands[] = {
-    &fl_command_convert, &fl_command_run,     &fl_command_check,
+    &fl_command_convert, &fl_command_run,     &fl_command_check, &fl_command_status,
     &fl_command_filters, &fl_command_devices, &fl_command_bench,
 };
 
@@ -61,6 +62,7 @@ int main(int argc, char **argv)
         print_overview(stderr);
         return FL_EXIT_USAGE;
     }
+    fl_systemd_set_up_log();
     fl_media_init();
     const int status = dispatch(argv[1], argv + 2);
     fl_error err;

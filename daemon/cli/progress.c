@@ -6,6 +6,7 @@
 
 #include "base/clock.h"
 #include "base/log.h"
+#include "pipeline/thread.h"
 
 enum { BAR_COLUMNS = 24 };
 static const double REDRAW_SECONDS = 0.2;
@@ -59,9 +60,8 @@ static void *keep_drawing(void *argument)
     reading first = { 0 };
     pthread_mutex_lock(&bar->lock);
     for (;;) {
-        const struct timespec next = fl_timespec(fl_now() + REDRAW_SECONDS);
         if (!bar->is_stopped)
-            pthread_cond_timedwait(&bar->stopping, &bar->lock, &next);
+            fl_condition_wait(&bar->stopping, &bar->lock, fl_now() + REDRAW_SECONDS);
         if (bar->is_stopped)
             break;
         const reading now = read_progress(&bar->progress);
@@ -77,11 +77,7 @@ static void *keep_drawing(void *argument)
 void fl_progress_bar_start(fl_progress_bar *bar, const char *unit)
 {
     *bar = (fl_progress_bar){ .unit = unit };
-    pthread_condattr_t monotonic;
-    pthread_condattr_init(&monotonic);
-    pthread_condattr_setclock(&monotonic, CLOCK_MONOTONIC);
-    pthread_cond_init(&bar->stopping, &monotonic);
-    pthread_condattr_destroy(&monotonic);
+    fl_condition_init(&bar->stopping);
     pthread_mutex_init(&bar->lock, NULL);
     bar->is_drawing = isatty(STDERR_FILENO) && fl_log_enabled(FL_LOG_INFO) &&
                       pthread_create(&bar->thread, NULL, keep_drawing, bar) == 0;

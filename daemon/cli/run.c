@@ -1,9 +1,89 @@
+#include <malloc.h>
+#include <sys/resource.h>
+
 #include "base/log.h"
 #include "cli/command.h"
-#include "config/load.h"
-#include "pipeline/filter_files.h"
+#include "http/server.h"
 #include "pipeline/validate.h"
 #include "service/signals.h"
+#include "service/systemd.h"
+
+typedef struct {
+    const char *path;
+    bool keeps_log_level;
+    fl_service *service;
+    fl_http_spec http_spec;
+    fl_http *http;
+    fl_systemd systemd;
+} running;
+
+/* The old socket closes first, since the new one may want its port. */
+static fl_status move_socket(running *r, fl_http_spec *wanted)
+{
+    if (fl_http_specs_equal(&r->http_spec, wanted) && (r->http || !wanted->listen))
+        return FL_OK;
+    fl_error err;
+    fl_http_stop(r->http);
+    const fl_status status = fl_http_start(&r->http, wanted, r->service, &err);
+    if (status == FL_OK) {
+        const fl_http_spec old = r->http_spec;
+        r->http_spec = *wanted;
+        *wanted = old;
+        return FL_OK;
+    }
+    fl_log(FL_LOG_ERROR, NULL, "%s", err.text);
+    if (fl_http_start(&r->http, &r->http_spec, r->service, &err) != FL_OK)
+        fl_log(FL_LOG_ERROR, NULL, "%s", err.text);
+    return status;
+}
+
+static fl_status load(running *r, fl_purpose purpose)
+{
+    fl_config config;
+    fl_status status = fl_read_valid_config(&config, r->path, purpose);
+    if (status == FL_OK && purpose == FL_TO_RUN && !r->keeps_log_level)
+        fl_log_set_level((fl_log_level)config.log_level);
+    if (status == FL_OK)
+        status = move_socket(r, &config.http);
+    if (status == FL_OK && !r->keeps_log_level)
+        fl_log_set_level((fl_log_level)config.log_level);
+    if (status == FL_OK)
+        fl_service_apply(r->service, &config);
+    fl_config_free(&config);
+    return status;
+}
+
+static fl_exit serve(running *r)
+{
+    const atomic_int *stop = fl_signals_install();
+    atomic_bool *wants_reload = fl_signals_reload_on_hangup();
+    const fl_status status = load(r, FL_TO_RUN);
+    if (status != FL_OK)
+        return fl_exit_for(status);
+    fl_systemd_ready(&r->systemd, r->service);
+    while (!*stop && fl_service_tend(r->service)) {
+        fl_systemd_report(&r->systemd, r->service);
+        if (!atomic_exchange(wants_reload, false))
+            continue;
+        fl_systemd_reloading();
+        if (load(r, FL_TO_RELOAD) != FL_OK)
+            fl_service_refuse(r->service);
+        fl_systemd_ready(&r->systemd, r->service);
+    }
+    fl_systemd_stopping();
+    return fl_service_stop(r->service, *stop);
+}
+
+static void prepare_for_months(void)
+{
+    /* Threads come and go, and each would leave free memory behind in a heap of its own, up to eight for each
+     * core. */
+    mallopt(M_ARENA_MAX, 2);
+    /* A shell's usual 1024 would do for only some two hundred cameras. */
+    struct rlimit files;
+    if (getrlimit(RLIMIT_NOFILE, &files) == 0)
+        setrlimit(RLIMIT_NOFILE, &(struct rlimit){ files.rlim_max, files.rlim_max });
+}
 
 static int run(const fl_command *command, char **words)
 {
@@ -11,17 +91,16 @@ static int run(const fl_command *command, char **words)
     if (!fl_arguments_read(&arguments, command, words, (fl_binding[]){ { 0 } }))
         return arguments.exit_status;
 
-    const atomic_int *stop = fl_signals_install();
-    fl_config config;
-    int problems = fl_config_load(&config, arguments.operands[0]);
-    problems += fl_load_config_filter_files(&config, arguments.operands[0]);
-    const fl_status valid = fl_validate_pipelines(config.pipelines, config.pipeline_count, true);
-    if (!arguments.sets_log_level)
-        fl_log_set_level((fl_log_level)config.log_level);
-    const fl_exit result = problems         ? FL_EXIT_USAGE
-                           : valid != FL_OK ? fl_exit_for(valid)
-                                            : fl_service_run(&config, stop);
-    fl_config_free(&config);
+    running r = { arguments.operands[0], arguments.sets_log_level };
+    fl_error err;
+    const fl_status status = fl_service_create(&r.service, &err);
+    if (status != FL_OK)
+        return fl_exit_with(status, &err);
+    prepare_for_months();
+    const fl_exit result = serve(&r);
+    fl_http_stop(r.http);
+    fl_http_spec_free(&r.http_spec);
+    fl_service_destroy(r.service);
     return (int)result;
 }
 
@@ -31,11 +110,16 @@ const fl_command fl_command_run = {
     .min_operands = 1,
     .max_operands = 1,
     .summary = "Run every pipeline of a config, until all end or a signal comes",
-    .details = "A config, in libconfig's syntax:\n"
-               "  pipelines = (\n"
-               "    { name = \"clip\"; input = \"in.mp4\"; filters = \"gaussian=2\";\n"
-               "      outputs = ( \"out.mp4\", { url = \"gray.mkv\"; filters = \"gray\"; } ); }\n"
-               "  );\n"
-               "Relative paths start at the config's folder. SIGTERM and Ctrl-C finish playable files.\n",
+    .details =
+        "A config, in libconfig's syntax:\n"
+        "  http = { listen = \"127.0.0.1:8750\"; };\n"
+        "  pipelines = (\n"
+        "    { name = \"door\"; input = \"rtsp://192.0.2.10/main\"; masks = \"0.6,0 1,0 1,0.4\";\n"
+        "      outputs = ( \"rtsp://127.0.0.1:8554/{name}\",\n"
+        "                  { url = \"{name}/%Y%m%d-%H%M%S.mp4\"; segment = 60; keep_days = 7; } ); },\n"
+        "    { name = \"clip\"; input = \"in.mp4\"; filters = \"gaussian=2\"; outputs = \"out.mp4\"; }\n"
+        "  );\n"
+        "Relative paths start at the config's folder. Cameras and servers are tried for ever.\n"
+        "SIGHUP reloads the config. SIGTERM and Ctrl-C finish playable files.\n",
     .run = run,
 };

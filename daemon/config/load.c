@@ -6,6 +6,7 @@
 
 #include "base/log.h"
 #include "chain/registry.h"
+#include "config/places.h"
 #include "config/settings.h"
 
 enum { MAX_PIPELINES = 1024, MAX_NAME_BYTES = 64 };
@@ -60,6 +61,33 @@ static void read_filters(fl_loader *loader, config_setting_t *setting, fl_chain 
         read_filter(loader, item_at(setting, i), chain);
 }
 
+/* A mask is its points alone, or a group of the filter's options. */
+static void read_mask(fl_loader *loader, config_setting_t *setting, fl_chain *chain)
+{
+    fl_error err;
+    const fl_filter *filter;
+    fl_link *link;
+    if (fl_filter_find("mask", &filter, &err) != FL_OK || fl_chain_add(chain, filter, &link, &err) != FL_OK)
+        fl_report(loader, setting, "%s", err.text);
+    else if (config_setting_is_group(setting))
+        fl_read_group(loader, setting, "mask", (fl_binding[]){ { filter->options, link->params }, { 0 } },
+                      no_others);
+    else
+        fl_read_value(loader, setting, "mask",
+                      (fl_binding){ fl_option_find(filter->options, "points"), link->params });
+}
+
+/* They go in front of the filters, whichever of the two keys was read first. */
+static void read_masks(fl_loader *loader, config_setting_t *setting, fl_chain *chain)
+{
+    const int filter_count = chain->count;
+    for (int i = 0; i < item_count(setting); i++)
+        read_mask(loader, item_at(setting, i), chain);
+    const fl_chain appended = *chain;
+    for (int i = 0; i < chain->count; i++)
+        chain->links[i] = appended.links[(i + filter_count) % chain->count];
+}
+
 /* An input or output: its URL alone, or a group that holds one. */
 static void read_endpoint(fl_loader *loader, config_setting_t *setting, const char *owner,
                           const fl_binding *bindings, const char *const *others)
@@ -83,10 +111,12 @@ static void read_outputs(fl_loader *loader, config_setting_t *setting, fl_pipeli
         config_setting_t *item = item_at(setting, i);
         fl_output_spec *output = &spec->outputs[i];
         output->makes_folders = true;
-        read_endpoint(
-            loader, item, "output",
-            (fl_binding[]){ { fl_output_keys, output }, { fl_encoding_keys, &output->encoding }, { 0 } },
-            (const char *[]){ "filters", NULL });
+        read_endpoint(loader, item, "output",
+                      (fl_binding[]){ { fl_output_keys, output },
+                                      { fl_encoding_keys, &output->encoding },
+                                      { fl_access_keys, &output->access },
+                                      { 0 } },
+                      (const char *[]){ "filters", NULL });
         if (config_setting_is_group(item))
             read_filters(loader, config_setting_get_member(item, "filters"), &output->filters);
     }
@@ -96,10 +126,14 @@ static void read_pipeline_member(fl_loader *loader, config_setting_t *member, fl
 {
     const char *key = config_setting_name(member);
     if (strcmp(key, "input") == 0)
-        read_endpoint(loader, member, key, (fl_binding[]){ { fl_input_keys, &spec->input }, { 0 } },
-                      no_others);
+        read_endpoint(
+            loader, member, key,
+            (fl_binding[]){ { fl_input_keys, &spec->input }, { fl_access_keys, &spec->input.access }, { 0 } },
+            no_others);
     else if (strcmp(key, "filters") == 0)
         read_filters(loader, member, &spec->filters);
+    else if (strcmp(key, "masks") == 0)
+        read_masks(loader, member, &spec->filters);
     else if (strcmp(key, "outputs") == 0)
         read_outputs(loader, member, spec);
     else if (strcmp(key, "ring") == 0 && config_setting_is_group(member))
@@ -108,40 +142,7 @@ static void read_pipeline_member(fl_loader *loader, config_setting_t *member, fl
         fl_report(loader, member, "ring is a group; write ring = { slots = 4; };");
     else
         fl_read_member(loader, member, "pipeline", (fl_binding[]){ { fl_pipeline_keys, spec }, { 0 } },
-                       (const char *[]){ "input", "filters", "outputs", "ring", NULL });
-}
-
-/* Expands {name}, and makes a relative path start at the config's folder. */
-static bool resolve_url(const fl_loader *loader, const char *name, char **url)
-{
-    if (!*url)
-        return true;
-    char *expanded = NULL;
-    size_t length;
-    FILE *stream = open_memstream(&expanded, &length);
-    if (!stream)
-        return false;
-    const char *rest = *url;
-    for (const char *found; (found = strstr(rest, "{name}")); rest = found + strlen("{name}"))
-        fprintf(stream, "%.*s%s", (int)(found - rest), rest, name);
-    fputs(rest, stream);
-    const bool complete = fclose(stream) == 0;
-    free(*url);
-    *url = !complete                  ? NULL
-           : fl_url_is_path(expanded) ? fl_path_beside(loader->path, expanded)
-                                      : strdup(expanded);
-    free(expanded);
-    return *url != NULL;
-}
-
-static bool resolve_urls(const fl_loader *loader, fl_pipeline_spec *spec)
-{
-    bool resolved = resolve_url(loader, spec->name, &spec->input.url) &&
-                    resolve_url(loader, spec->name, &spec->stats) &&
-                    resolve_url(loader, spec->name, &spec->events);
-    for (int i = 0; i < spec->output_count; i++)
-        resolved = resolved && resolve_url(loader, spec->name, &spec->outputs[i].url);
-    return resolved;
+                       (const char *[]){ "input", "masks", "filters", "outputs", "ring", NULL });
 }
 
 /* A name goes into paths through {name}, so it must stay one harmless part of a path. */
@@ -166,6 +167,14 @@ static void check_name(fl_loader *loader, config_setting_t *group)
         if (config_setting_lookup_string(config_setting_get_elem(list, i), "name", &other) &&
             strcmp(other, text) == 0)
             fl_report(loader, name, "two pipelines are named '%s'; rename one", text);
+}
+
+static bool has_urls(const fl_pipeline_spec *spec)
+{
+    for (int i = 0; i < spec->output_count; i++)
+        if (!spec->outputs[i].url)
+            return false;
+    return spec->input.url != NULL;
 }
 
 static void read_pipeline(fl_loader *loader, config_setting_t *group, config_setting_t *defaults,
@@ -197,8 +206,11 @@ static void read_pipeline(fl_loader *loader, config_setting_t *group, config_set
     const char *path = fl_config_text_locate(&loader->text, &line);
     if (asprintf(&spec->origin, "%s:%d", path, line) < 0)
         spec->origin = NULL;
-    if (!spec->origin || !resolve_urls(loader, spec))
+    fl_error err;
+    if (!spec->origin)
         fl_report(loader, group, "out of memory");
+    else if (has_urls(spec) && fl_places_resolve(spec, loader->path, &err) != FL_OK)
+        fl_report(loader, group, "%s", err.text);
 }
 
 /* Read once on their own, so that a mistake shows even if every pipeline overrides it. */
@@ -217,10 +229,24 @@ static bool defaults_are_usable(fl_loader *loader, config_setting_t *defaults)
     return loader->problems == problems_before;
 }
 
+static void read_http(fl_loader *loader, config_setting_t *group, fl_http_spec *spec)
+{
+    const int problems_before = loader->problems;
+    fl_error err;
+    if (config_setting_is_group(group))
+        fl_read_group(loader, group, "http", (fl_binding[]){ { fl_http_keys, spec }, { 0 } }, no_others);
+    else
+        fl_report(loader, group, "http is a group; write http = { listen = \"%s\"; };", FL_DEFAULT_ADDRESS);
+    if (loader->problems == problems_before && fl_places_resolve_http(spec, loader->path, &err) != FL_OK)
+        fl_report(loader, group, "%s", err.text);
+}
+
 static void read_root(fl_loader *loader, config_setting_t *root, fl_config *config)
 {
     fl_read_group(loader, root, "the config", (fl_binding[]){ { fl_config_keys, config }, { 0 } },
-                  (const char *[]){ "pipelines", "defaults", NULL });
+                  (const char *[]){ "pipelines", "defaults", "http", NULL });
+    if (config_setting_get_member(root, "http"))
+        read_http(loader, config_setting_get_member(root, "http"), &config->http);
     config_setting_t *pipelines = config_setting_get_member(root, "pipelines");
     config_setting_t *defaults = config_setting_get_member(root, "defaults");
     const bool defaults_usable = !defaults || defaults_are_usable(loader, defaults);

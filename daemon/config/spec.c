@@ -3,77 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/log.h"
-
-const fl_option fl_config_keys[] = {
-    { FL_OPTION_CHOICE(fl_config, log_level, "error", "warning", "info", "debug"), .initial = FL_LOG_INFO,
-      .help = "How much is logged; -q and -v override it" },
-    { 0 },
-};
-
-const fl_option fl_pipeline_keys[] = {
-    { FL_OPTION_TEXT(fl_pipeline_spec, name),
-      .help = "Names the pipeline in logs, and replaces {name} in URLs" },
-    { FL_OPTION_SWITCH(fl_pipeline_spec, enabled), .initial = true, .help = "Whether the pipeline runs" },
-    { FL_OPTION_CHOICE(fl_pipeline_spec, backend, "auto", "cuda", "cpu"), .flag = "backend",
-      .value_name = "NAME",
-      .help = "Where the filters run; auto takes a GPU unless the job is too small to repay its start" },
-    { FL_OPTION_INT(fl_pipeline_spec, device), .min = 0, .max = 63, .initial = FL_UNSET,
-      .initial_text = "each in turn", .flag = "device", .value_name = "N", .help = "Which GPU" },
-    { FL_OPTION_TEXT(fl_pipeline_spec, stats), .flag = "stats", .value_name = "FILE",
-      .help = "Where to write counts and timings as JSON at the end; - is standard output" },
-    { FL_OPTION_TEXT(fl_pipeline_spec, events), .flag = "events", .value_name = "FILE",
-      .help = "Where to write a line of JSON for each thing that a filter finds; - is standard output" },
-    { 0 },
-};
-
-const fl_option fl_ring_keys[] = {
-    { FL_OPTION_INT(fl_ring_spec, slots), .min = 1, .max = FL_MAX_SLOTS, .initial = 4, .flag = "slots",
-      .value_name = "N", .help = "Frames in flight between decoder and encoder" },
-    { 0 },
-};
-
-const fl_option fl_input_keys[] = {
-    { FL_OPTION_TEXT(fl_input_spec, url), .help = "The input" },
-    { FL_OPTION_CHOICE(fl_input_spec, decoder, "auto", "nvdec", "software"), .flag = "decoder",
-      .value_name = "NAME",
-      .help = "What decodes; auto takes NVDEC where it can, and says why where it cannot" },
-    { FL_OPTION_PAIRS(fl_input_spec, options), .flag = "input-option", .value_name = "K=V",
-      .help = "An option for libav's demuxer or decoder; repeatable" },
-    { 0 },
-};
-
-const fl_option fl_output_keys[] = {
-    { FL_OPTION_TEXT(fl_output_spec, url), .help = "The output" },
-    { FL_OPTION_TEXT(fl_output_spec, format), .initial_text = "from the extension", .flag = "format",
-      .value_name = "NAME", .help = "The container, by FFmpeg's name for it" },
-    { FL_OPTION_PAIRS(fl_output_spec, format_options), .flag = "format-option", .value_name = "K=V",
-      .help = "An option for libav's muxer; repeatable" },
-    { FL_OPTION_CHOICE(fl_output_spec, audio, "auto", "copy", "none"), .flag = "audio", .value_name = "MODE",
-      .help = "Sound is copied; auto warns of a track that the container refuses, and copy fails on it" },
-    { FL_OPTION_SWITCH(fl_output_spec, overwrite), .flag = "overwrite",
-      .help = "Replace an existing file, once the new one is complete" },
-    { 0 },
-};
-
-const fl_option fl_encoding_keys[] = {
-    { FL_OPTION_TEXT(fl_encoding_spec, codec), .initial_text = "what suits the container", .flag = "codec",
-      .value_name = "NAME",
-      .help = "h264, hevc or av1 (NVENC if it opens, else software), or a libavcodec encoder" },
-    { FL_OPTION_INT(fl_encoding_spec, quality), .min = 0, .max = 100, .initial = FL_UNSET,
-      .initial_text = "20 for H.264, 92 for JPEG", .flag = "quality", .value_name = "N",
-      .help = "For video the CRF scale, where lower is better; for JPEG 1 to 100, where higher is" },
-    { FL_OPTION_INT(fl_encoding_spec, bitrate), .min = 1e3, .max = 2e9, .metric_suffix = true,
-      .initial = FL_UNSET, .initial_text = "constant quality", .flag = "bitrate", .value_name = "RATE",
-      .help = "Mean bits a second, such as 4M; with a quality, the most" },
-    { FL_OPTION_TEXT(fl_encoding_spec, preset), .initial_text = "a fast one", .flag = "preset",
-      .value_name = "NAME", .help = "The encoder's trade of speed for size" },
-    { FL_OPTION_TEXT(fl_encoding_spec, pixel_format), .initial_text = "the nearest that players take",
-      .flag = "pixel-format", .value_name = "NAME", .help = "The pixel format, by FFmpeg's name for it" },
-    { FL_OPTION_PAIRS(fl_encoding_spec, codec_options), .flag = "codec-option", .value_name = "K=V",
-      .help = "An option for libav's encoder; repeatable" },
-    { 0 },
-};
+/* A server need not wait for a keyframe before it answers, as a camera may. */
+static const double OUTPUT_TIMEOUT_SECONDS = 3;
 
 void fl_pipeline_spec_init(fl_pipeline_spec *spec)
 {
@@ -81,10 +12,19 @@ void fl_pipeline_spec_init(fl_pipeline_spec *spec)
     fl_options_init(fl_pipeline_keys, spec);
     fl_options_init(fl_ring_keys, &spec->ring);
     fl_options_init(fl_input_keys, &spec->input);
+    fl_options_init(fl_access_keys, &spec->input.access);
     for (int i = 0; i < FL_MAX_OUTPUTS; i++) {
         fl_options_init(fl_output_keys, &spec->outputs[i]);
+        fl_options_init(fl_access_keys, &spec->outputs[i].access);
+        spec->outputs[i].access.timeout = OUTPUT_TIMEOUT_SECONDS;
         fl_options_init(fl_encoding_keys, &spec->outputs[i].encoding);
     }
+}
+
+static void free_access(fl_access_spec *access)
+{
+    fl_options_free(fl_access_keys, access);
+    free(access->password);
 }
 
 void fl_pipeline_spec_free(fl_pipeline_spec *spec)
@@ -92,12 +32,21 @@ void fl_pipeline_spec_free(fl_pipeline_spec *spec)
     free(spec->origin);
     fl_options_free(fl_pipeline_keys, spec);
     fl_options_free(fl_input_keys, &spec->input);
+    free_access(&spec->input.access);
     fl_chain_free(&spec->filters);
     for (int i = 0; i < FL_MAX_OUTPUTS; i++) {
         fl_options_free(fl_output_keys, &spec->outputs[i]);
         fl_options_free(fl_encoding_keys, &spec->outputs[i].encoding);
+        free_access(&spec->outputs[i].access);
         fl_chain_free(&spec->outputs[i].filters);
     }
+}
+
+void fl_http_spec_free(fl_http_spec *spec)
+{
+    fl_options_free(fl_http_keys, spec);
+    free(spec->token);
+    spec->token = NULL;
 }
 
 void fl_config_free(fl_config *config)
@@ -105,12 +54,100 @@ void fl_config_free(fl_config *config)
     for (int i = 0; i < config->pipeline_count; i++)
         fl_pipeline_spec_free(&config->pipelines[i]);
     free(config->pipelines);
+    fl_http_spec_free(&config->http);
     *config = (fl_config){ 0 };
 }
 
-bool fl_url_is_path(const char *url)
+bool fl_pipeline_is_live(const fl_pipeline_spec *spec)
 {
-    const size_t scheme = strspn(url, "abcdefghijklmnopqrstuvwxyz0123456789+");
-    return strcmp(url, "-") != 0 && strcmp(url, "null:") != 0 && strncmp(url, "demo:", 5) != 0 &&
-           strncmp(url + scheme, "://", 3) != 0;
+    if (spec->input.live != FL_UNSET)
+        return spec->input.live;
+    /* A file that was published as fast as it can be read would flood its viewers. */
+    for (int i = 0; i < spec->output_count; i++)
+        if (fl_url_is_network(spec->outputs[i].url))
+            return true;
+    return spec->input.loop || fl_url_is_feed(spec->input.url);
+}
+
+bool fl_output_is_playlist(const fl_output_spec *spec)
+{
+    const char *extension = strrchr(spec->url, '.');
+    return spec->format ? strcmp(spec->format, "hls") == 0 : extension && strcasecmp(extension, ".m3u8") == 0;
+}
+
+bool fl_output_is_pattern(const fl_output_spec *spec)
+{
+    return spec->segment > 0 && !fl_output_is_playlist(spec);
+}
+
+static bool secrets_equal(const char *a, const char *b)
+{
+    return strcmp(a ? a : "", b ? b : "") == 0;
+}
+
+bool fl_http_specs_equal(const fl_http_spec *a, const fl_http_spec *b)
+{
+    return fl_options_equal(fl_http_keys, a, b) && secrets_equal(a->token, b->token);
+}
+
+static bool access_equal(const fl_access_spec *a, const fl_access_spec *b)
+{
+    return fl_options_equal(fl_access_keys, a, b) && secrets_equal(a->password, b->password);
+}
+
+bool fl_outputs_encode_alike(const fl_output_spec *a, const fl_output_spec *b)
+{
+    return fl_chain_equal(&a->filters, &b->filters) &&
+           fl_options_equal(fl_encoding_keys, &a->encoding, &b->encoding);
+}
+
+static fl_spec_change compare_output(const fl_pipeline_spec *a, const fl_pipeline_spec *b, int index)
+{
+    const fl_output_spec *left = &a->outputs[index], *right = &b->outputs[index];
+    if (!fl_options_equal(fl_output_keys, left, right) || !access_equal(&left->access, &right->access) ||
+        !fl_options_equal(fl_encoding_keys, &left->encoding, &right->encoding))
+        return FL_SPEC_OTHER;
+    /* Outputs that may share an encoder cannot part ways while it runs. */
+    for (int i = 0; i < index; i++)
+        if (fl_outputs_encode_alike(&a->outputs[i], left) != fl_outputs_encode_alike(&b->outputs[i], right))
+            return FL_SPEC_OTHER;
+    return fl_chain_equal(&left->filters, &right->filters) ? FL_SPEC_SAME : FL_SPEC_OTHER_FILTERS;
+}
+
+fl_spec_change fl_pipeline_specs_compare(const fl_pipeline_spec *a, const fl_pipeline_spec *b)
+{
+    if (!fl_options_equal(fl_pipeline_keys, a, b) || !fl_options_equal(fl_ring_keys, &a->ring, &b->ring) ||
+        !fl_options_equal(fl_input_keys, &a->input, &b->input) ||
+        !access_equal(&a->input.access, &b->input.access) || a->output_count != b->output_count)
+        return FL_SPEC_OTHER;
+    fl_spec_change change = fl_chain_equal(&a->filters, &b->filters) ? FL_SPEC_SAME : FL_SPEC_OTHER_FILTERS;
+    for (int i = 0; i < a->output_count; i++) {
+        const fl_spec_change of_output = compare_output(a, b, i);
+        change = of_output > change ? of_output : change;
+    }
+    return change;
+}
+
+fl_shared_spec *fl_spec_share(fl_pipeline_spec *spec)
+{
+    fl_shared_spec *shared = malloc(sizeof *shared);
+    if (shared) {
+        *shared = (fl_shared_spec){ *spec, 1 };
+        fl_pipeline_spec_init(spec);
+    }
+    return shared;
+}
+
+fl_shared_spec *fl_spec_hold(fl_shared_spec *shared)
+{
+    shared->holders++;
+    return shared;
+}
+
+void fl_spec_release(fl_shared_spec *shared)
+{
+    if (shared && atomic_fetch_sub(&shared->holders, 1) == 1) {
+        fl_pipeline_spec_free(&shared->spec);
+        free(shared);
+    }
 }

@@ -2,24 +2,42 @@
  * tables. Ownership: a spec owns its texts and chains. Threads: one fills it; afterwards any may read it. */
 #pragma once
 
+#include <stdatomic.h>
+
 #include "chain/chain.h"
+#include "config/url.h"
 
 enum { FL_MAX_OUTPUTS = 16, FL_MAX_SLOTS = 64, FL_UNSET = -1 };
 
 enum { FL_USE_AUTO, FL_USE_CUDA, FL_USE_CPU };
 enum { FL_DECODER_AUTO, FL_DECODER_NVDEC, FL_DECODER_SOFTWARE };
-enum { FL_AUDIO_AUTO, FL_AUDIO_COPY, FL_AUDIO_NONE };
+enum { FL_AUDIO_AUTO, FL_AUDIO_COPY, FL_AUDIO_AAC, FL_AUDIO_NONE };
+enum { FL_TRANSPORT_TCP, FL_TRANSPORT_UDP };
+
+/* How a URL is reached over a network. */
+typedef struct {
+    char *user, *password_file;
+    int transport;
+    double timeout;
+    char *password; /* Not a key: from the file, or taken out of the URL. */
+} fl_access_spec;
 
 typedef struct {
     char *url;
     int decoder;
     fl_texts options;
+    int live;
+    bool loop;
+    double start, duration; /* Like `frames`, the duration is 0 for all. */
+    int frames;
+    fl_access_spec access;
 } fl_input_spec;
 
 /* Outputs with the same filters and the same of these share one encoder. */
 typedef struct {
     char *codec, *preset, *pixel_format;
     int quality, bitrate;
+    double fps; /* 0 for the input's own timing. */
     fl_texts codec_options;
 } fl_encoding_spec;
 
@@ -28,9 +46,11 @@ typedef struct {
     fl_texts format_options;
     int audio;
     bool overwrite;
+    double segment, keep_days, keep_gb; /* 0 where not set. */
     /* These two are not keys. */
     bool makes_folders;   /* A config's outputs do; a typed path, which may be mistyped, does not. */
     bool name_is_literal; /* It was made from an input file's name, so "%d" in it is no pattern. */
+    fl_access_spec access;
     fl_encoding_spec encoding;
     fl_chain filters;
 } fl_output_spec;
@@ -47,25 +67,56 @@ typedef struct {
     char *stats, *events;
     fl_ring_spec ring;
     fl_input_spec input;
-    fl_chain filters;
+    fl_chain filters; /* The masks come first. */
     fl_output_spec outputs[FL_MAX_OUTPUTS];
     int output_count;
 } fl_pipeline_spec;
 
 typedef struct {
+    char *listen; /* NULL for no socket. */
+    char *token_file;
+    char *token; /* Not a key: what that file holds. */
+} fl_http_spec;
+
+typedef struct {
     int log_level; /* An fl_log_level. */
+    fl_http_spec http;
     fl_pipeline_spec *pipelines;
     int pipeline_count;
 } fl_config;
 
 /* The plain keys of each struct. Those with a flag are options of `convert` too. */
 extern const fl_option fl_config_keys[], fl_pipeline_keys[], fl_ring_keys[], fl_input_keys[],
-    fl_output_keys[], fl_encoding_keys[];
+    fl_output_keys[], fl_encoding_keys[], fl_access_keys[], fl_http_keys[];
 
 /* Sets the defaults, for every possible output too. */
 void fl_pipeline_spec_init(fl_pipeline_spec *spec);
 void fl_pipeline_spec_free(fl_pipeline_spec *spec);
 void fl_config_free(fl_config *config);
+void fl_http_spec_free(fl_http_spec *spec);
+bool fl_http_specs_equal(const fl_http_spec *a, const fl_http_spec *b);
 
-/* Whether a URL names a file, rather than "-", "demo:", "null:" or "scheme://...". */
-bool fl_url_is_path(const char *url);
+/* Whether it runs in real time, and drops frames rather than wait. */
+bool fl_pipeline_is_live(const fl_pipeline_spec *spec);
+
+/* An HLS playlist; and a strftime pattern for segments. */
+bool fl_output_is_playlist(const fl_output_spec *spec);
+bool fl_output_is_pattern(const fl_output_spec *spec);
+
+typedef enum { FL_SPEC_SAME, FL_SPEC_OTHER_FILTERS, FL_SPEC_OTHER } fl_spec_change;
+
+fl_spec_change fl_pipeline_specs_compare(const fl_pipeline_spec *a, const fl_pipeline_spec *b);
+/* Whether two outputs ask for the same pictures in the same encoding. */
+bool fl_outputs_encode_alike(const fl_output_spec *a, const fl_output_spec *b);
+
+/* A spec that outlives its config: a reload replaces the config while pipelines still read their specs. */
+typedef struct {
+    fl_pipeline_spec spec;
+    atomic_int holders;
+} fl_shared_spec;
+
+/* Moves the spec to the heap, and leaves an empty one. NULL, and nothing moved, if memory ran out. */
+fl_shared_spec *fl_spec_share(fl_pipeline_spec *spec);
+fl_shared_spec *fl_spec_hold(fl_shared_spec *shared);
+/* Takes NULL too. */
+void fl_spec_release(fl_shared_spec *shared);

@@ -28,7 +28,8 @@ typedef struct {
     (fl_error_set((r)->err, __VA_ARGS__),                                                                    \
      fl_error_prefix((r)->err, "%s:%d: ", (where)->path, (where)->line), FL_ERR_USAGE)
 
-char *fl_path_beside(const char *file, const char *path)
+/* `path` as seen from the folder that holds `file`. The caller frees it; NULL if memory ran out. */
+static char *path_beside(const char *file, const char *path)
 {
     const char *slash = strrchr(file, '/');
     const int folder_length = slash && *path != '/' ? (int)(slash + 1 - file) : 0;
@@ -117,7 +118,7 @@ static fl_status include(reader *r, position *where)
         return refuse(r, where, "too many includes; does a file include itself?");
 
     char *relative = strndup(name + 1, length - 2),
-         *path = relative ? fl_path_beside(r->main_path, relative) : NULL;
+         *path = relative ? path_beside(r->main_path, relative) : NULL;
     const int parts_before = r->out->part_count;
     r->out->text[r->length++] = '\n';
     r->line++;

@@ -27,6 +27,3 @@ void fl_config_text_free(fl_config_text *text);
 
 /* Turns a line of the text into a line of one of its files, and returns that file's path. */
 const char *fl_config_text_locate(const fl_config_text *text, int *line);
-
-/* `path` as seen from the folder that holds `file`. The caller frees it; NULL if memory ran out. */
-char *fl_path_beside(const char *file, const char *path);

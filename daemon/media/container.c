@@ -3,23 +3,20 @@
 #include <fcntl.h>
 #include <libavutil/avstring.h>
 #include <poll.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "config/spec.h"
+#include "config/secrets.h"
+#include "media/device.h"
 
-enum { PIPE_BUFFER_BYTES = 64 * 1024, STOP_POLL_MS = 100 };
-
-static int is_stopped(void *opaque)
-{
-    return *((const fl_container *)opaque)->stop != 0;
-}
+enum { PIPE_BUFFER_BYTES = 64 * 1024, STOP_POLL_MS = 100, DEVICE_POLL_MS = 2 };
 
 /* libav's own reader would sit in read() through a Ctrl-C for as long as the writer is silent. */
 static int read_pipe(void *opaque, uint8_t *buffer, int size)
 {
-    const fl_container *container = opaque;
-    while (!is_stopped(opaque)) {
+    fl_container *container = opaque;
+    while (!fl_deadline_has_passed(&container->deadline)) {
         if (poll(&(struct pollfd){ container->pipe_fd, POLLIN }, 1, STOP_POLL_MS) <= 0)
             continue;
         const ssize_t length = read(container->pipe_fd, buffer, (size_t)size);
@@ -99,42 +96,84 @@ static AVStream *find_video(AVFormatContext *context)
     return NULL;
 }
 
-static fl_status word_failure(const char *url, int code, fl_error *err)
+static fl_status word_failure(const fl_container *container, const fl_input_spec *spec, int code,
+                              fl_error *err)
 {
+    const char *url = spec->url, *complaint = fl_av_complaint(true);
+    if (complaint && (strstr(complaint, "option") || strstr(complaint, "Undefined constant")))
+        return fl_fail(err, FL_ERR_USAGE, "cannot open '%s': %s; check the input options", url, complaint);
+    if (fl_url_is_network(url)) {
+        fl_link_word_failure(err, code, &container->deadline, &spec->access);
+        fl_error_prefix(err, "cannot open '%s': ", url);
+        return FL_ERR_IO;
+    }
     if (code == AVERROR_INVALIDDATA || code == AVERROR_EOF)
         return fl_fail(err, FL_ERR_IO, "'%s' is not a video or picture, or is damaged (%s); check the file",
                        url, fl_av_reason(code).text);
-    const char *complaint = fl_av_complaint(true);
-    const bool bad_option =
-        complaint && (strstr(complaint, "option") || strstr(complaint, "Undefined constant"));
-    return fl_fail(err, bad_option ? FL_ERR_USAGE : FL_ERR_IO, "cannot open '%s': %s; check the %s", url,
-                   fl_av_reason(code).text, bad_option ? "input options" : "address and its permissions");
+    return fl_fail(err, FL_ERR_IO, "cannot open '%s': %s; check the address and its permissions", url,
+                   fl_av_reason(code).text);
 }
 
-fl_status fl_container_open(fl_container *container, const char *url, const fl_texts *options,
-                            const atomic_int *stop, fl_error *err)
+/* RTSP and V4L2 describe their tracks beforehand. Others show them only in their first packets. */
+static void shorten_probing(AVFormatContext *context)
 {
-    container->stop = stop;
+    const bool is_described = av_match_name(context->iformat->name, "rtsp,v4l2,mpjpeg");
+    context->fps_probe_size = 0;
+    if (context->max_analyze_duration > 0)
+        return;
+    context->max_analyze_duration = is_described ? 1 : AV_TIME_BASE / 2;
+    if (is_described)
+        context->probesize = 32;
+}
+
+static fl_status open_demuxer(fl_container *container, const fl_input_spec *spec, int *code, fl_error *err)
+{
+    char *name = NULL;
+    fl_status status = FL_OK;
+    if (fl_url_is_network(spec->url)) {
+        char *url = fl_access_url(&spec->access, spec->url);
+        name = av_strdup(url);
+        free(url);
+        status = name ? FL_OK : fl_fail_memory(err);
+    } else {
+        status = locate(container, spec->url, &name, err);
+    }
+    fl_av_forget();
+    if (status == FL_OK)
+        *code = avformat_open_input(&container->context, name, NULL, &container->left_options);
+    av_free(name);
+    return status;
+}
+
+fl_status fl_container_open(fl_container *container, const fl_source_request *request, fl_error *err)
+{
+    const fl_input_spec *spec = request->spec;
+    const char *url = spec->url;
+    const bool is_device = fl_url_is_device(url), is_remote = is_device || fl_url_is_network(url);
+    container->deadline = (fl_deadline){ request->stop, is_remote ? spec->access.timeout : 0 };
     container->pipe_fd = -1;
     container->context = avformat_alloc_context();
     if (!container->context)
         return fl_fail_memory(err);
-    container->context->interrupt_callback = (AVIOInterruptCB){ is_stopped, container };
+    container->context->interrupt_callback =
+        (AVIOInterruptCB){ fl_deadline_has_passed, &container->deadline };
+    if (fl_url_has_scheme(url, "rtsp,rtsps"))
+        av_dict_parse_string(&container->left_options, fl_link_rtsp_transport(&spec->access), "=", ",", 0);
+    FL_TRY(fl_av_add_pairs(&container->left_options, &spec->options, err));
 
-    char *name = NULL;
-    fl_status status = fl_av_add_pairs(&container->left_options, options, err);
-    if (status == FL_OK)
-        status = locate(container, url, &name, err);
-    fl_av_forget();
-    int code =
-        status == FL_OK ? avformat_open_input(&container->context, name, NULL, &container->left_options) : 0;
-    av_free(name);
-    FL_TRY(status);
-    if (code >= 0)
-        code = avformat_find_stream_info(container->context, NULL);
+    int code = 0;
+    fl_deadline_renew(&container->deadline);
+    FL_TRY(is_device ? fl_device_open(&container->context, url, &container->left_options, err)
+                     : open_demuxer(container, spec, &code, err));
     if (code < 0)
-        return word_failure(url, code, err);
-
+        return word_failure(container, spec, code, err);
+    container->is_feed = request->is_live && is_remote;
+    if (container->is_feed)
+        shorten_probing(container->context);
+    fl_deadline_renew(&container->deadline);
+    code = is_device ? 0 : avformat_find_stream_info(container->context, NULL);
+    if (code < 0 || container->deadline.has_timed_out)
+        return word_failure(container, spec, code, err);
     container->video = find_video(container->context);
     if (!container->video)
         return fl_fail(err, FL_ERR_IO, "'%s' holds no video or picture; check the file", url);
@@ -146,6 +185,7 @@ fl_status fl_container_open(fl_container *container, const char *url, const fl_t
 
 void fl_container_close(fl_container *container)
 {
+    fl_deadline_allow_goodbye(&container->deadline);
     avformat_close_input(&container->context);
     av_dict_free(&container->left_options);
     if (container->pipe)
@@ -153,4 +193,16 @@ void fl_container_close(fl_container *container)
     avio_context_free(&container->pipe);
     if (container->pipe_fd >= 0)
         close(container->pipe_fd);
+}
+
+int fl_container_read(fl_container *container, AVPacket *packet)
+{
+    /* V4L2 ignores the interrupt callback, so it is read without blocking. */
+    while (!fl_deadline_has_passed(&container->deadline)) {
+        const int code = av_read_frame(container->context, packet);
+        if (code != AVERROR(EAGAIN))
+            return code;
+        poll(NULL, 0, DEVICE_POLL_MS);
+    }
+    return AVERROR_EXIT;
 }

@@ -2,21 +2,23 @@
  * Threads: one; any may set *stop. */
 #pragma once
 
-#include <stdatomic.h>
-
-#include "media/libav.h"
+#include "media/link.h"
+#include "media/source.h"
 
 typedef struct {
     AVFormatContext *context;
     AVStream *video;
     bool is_still;
+    bool is_feed;               /* It sends in real time, so it is probed no longer than it must be. */
     AVDictionary *left_options; /* Those that the demuxer did not take. */
-    const atomic_int *stop;
+    fl_deadline deadline;
     AVIOContext *pipe;
     int pipe_fd;
 } fl_container;
 
 /* `container` is zeroed, and stays where it is. On success or not, fl_container_close follows. */
-FL_MUST_USE fl_status fl_container_open(fl_container *container, const char *url, const fl_texts *options,
-                                        const atomic_int *stop, fl_error *err);
+FL_MUST_USE fl_status fl_container_open(fl_container *container, const fl_source_request *request,
+                                        fl_error *err);
 void fl_container_close(fl_container *container);
+/* av_read_frame, within the deadline. */
+FL_MUST_USE int fl_container_read(fl_container *container, AVPacket *packet);

@@ -8,7 +8,9 @@
 
 enum {
     MAX_THREADS = 16,
-    MAX_NVDEC_FRAMES_HELD = 9, /* NVDEC has 32 surfaces, and a stream may predict from 16. */
+    MAX_FEED_THREADS = 4,
+    ONE_CORE_PIXELS = 2048 * 1536, /* What one core decodes in real time, with room to spare. */
+    MAX_NVDEC_FRAMES_HELD = 9,     /* NVDEC has 32 surfaces, and a stream may predict from 16. */
     MAX_REPLAYED_PACKETS = 1000,
     ASSUMED_REFERENCES = 8, /* Only H.264's decoder tells how many frames it predicts from. */
 };
@@ -73,6 +75,11 @@ static fl_status open_context(fl_decoder *decoder, const AVCodec *codec, AVBuffe
         context->hw_device_ctx = cuda_device;
         context->get_format = choose_nvdec;
         context->extra_hw_frames = request->setup.frames_held;
+    } else if (request->is_feed && !request->info->is_stored) {
+        /* Each thread holds a frame back. */
+        context->thread_count = (int64_t)context->width * context->height > ONE_CORE_PIXELS
+                                    ? fl_min(fl_core_count(), MAX_FEED_THREADS)
+                                    : 1;
     } else if (!request->info->is_still && fl_core_count() > 1) {
         context->thread_count = fl_min(fl_core_count() + 1, MAX_THREADS);
     }
@@ -272,6 +279,9 @@ static fl_status hand_over(fl_decoder *decoder, AVFrame **decoded, fl_frame **fr
     if (decoder->request.track->sample_aspect_ratio.num)
         (*decoded)->sample_aspect_ratio = decoder->request.track->sample_aspect_ratio;
     FL_TRY(fl_intake_frame(&decoder->intake, decoded, decoder->context->sw_pix_fmt, frame, err));
+    fl_source_info *info = decoder->request.info;
+    if (info->frame_rate.num == 0 && !info->lacks_times)
+        info->frame_rate = fl_av_plausible_rate(decoder->context->framerate);
     const fl_status status = decoder->has_given_frame ? FL_OK : fill_pool(decoder, *frame, err);
     decoder->has_given_frame = true;
     if (status != FL_OK) {

@@ -13,6 +13,7 @@ typedef struct {
     const AVDictionary *options;
     fl_source_setup setup;
     fl_source_info *info; /* The decoder keeps `decoder`, `decoder_reason` and `host_copies` current. */
+    bool is_feed;         /* Delay matters more than throughput. */
 } fl_decoder_request;
 
 typedef struct {

@@ -48,6 +48,7 @@ static fl_status read_item(fl_source *base, fl_item *item, fl_error *err)
     for (double early; endless && !*source->stop && (early = source->started + seconds - fl_now()) > 0;) {
         const struct timespec nap = fl_timespec(fmin(early, 0.1));
         nanosleep(&nap, NULL);
+        base->info.idle_seconds += fmin(early, 0.1);
     }
     if (*source->stop || (!endless && source->next == base->info.frame_count))
         return FL_END;
@@ -76,9 +77,9 @@ static fl_status read_settings(const char *text, demo_params *params, fl_format 
     return FL_OK;
 }
 
-fl_status fl_demo_source_open(fl_source **out, const fl_input_spec *spec, const atomic_int *stop,
-                              fl_error *err)
+fl_status fl_demo_source_open(fl_source **out, const fl_source_request *request, fl_error *err)
 {
+    const fl_input_spec *spec = request->spec;
     if (spec->decoder == FL_DECODER_NVDEC || spec->options.count)
         return fl_fail(err, FL_ERR_USAGE,
                        "demo: is drawn, not decoded; leave out the decoder and input options");
@@ -98,13 +99,14 @@ fl_status fl_demo_source_open(fl_source **out, const fl_input_spec *spec, const 
                   .time_base = { rate.den, rate.num },
                   .frame_rate = { rate.num, rate.den },
                   .frame_count = params.frames,
+                  .is_stored = params.frames > 0,
                   .codec = "demo",
                   .decoder = "none" },
         .start = start,
         .read = read_item,
         .close = close_source,
     };
-    source->stop = stop;
+    source->stop = request->stop;
     *out = &source->base;
     return FL_OK;
 }

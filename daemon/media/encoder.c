@@ -1,6 +1,7 @@
 #include "media/encoder.h"
 
 #include <libavutil/avstring.h>
+#include <math.h>
 #include <stdlib.h>
 
 #include "backend/parallel.h"
@@ -45,9 +46,8 @@ static void describe_pictures(AVCodecContext *context, const fl_encoder *encoder
 
     const bool counts_frames =
         request->target->fixed_rate || av_match_name(context->codec->name, "mpeg1video,mpeg2video,mpeg4");
-    context->framerate = fl_av_ratio(request->source->frame_rate);
-    context->time_base =
-        counts_frames ? av_inv_q(context->framerate) : fl_av_ratio(request->source->time_base);
+    context->framerate = fl_av_ratio(request->frame_rate);
+    context->time_base = counts_frames ? av_inv_q(context->framerate) : fl_av_ratio(request->time_base);
 }
 
 /* x264 and x265 only warn of a parameter that they do not know. */
@@ -87,7 +87,7 @@ static fl_status open_codec(fl_encoder *encoder, const AVCodec *codec, fl_error 
         fl_log(FL_LOG_DEBUG, request->name, "NVENC cannot share the CUDA context");
 
     AVDictionary *options = NULL;
-    fl_status status = fl_encoder_settings_apply(context, &options, request->spec, err);
+    fl_status status = fl_encoder_settings_apply(context, &options, request->spec, request->is_live, err);
     fl_av_forget();
     if (status == FL_OK)
         status = check_opened(codec, avcodec_open2(context, codec, &options), request->spec, err);
@@ -216,7 +216,7 @@ static fl_status convert_on_host(fl_encoder *encoder, AVFrame **frame, fl_error 
 
 static int64_t remember_timing(fl_encoder *encoder, const fl_frame *frame)
 {
-    const AVRational from = fl_av_ratio(encoder->request.source->time_base), to = encoder->context->time_base;
+    const AVRational from = fl_av_ratio(encoder->request.time_base), to = encoder->context->time_base;
     int64_t pts = av_rescale_q(frame->pts, from, to);
     if (encoder->sent_count > 0)
         pts = FFMAX(pts, encoder->sent[(encoder->sent_count - 1) % REMEMBERED_FRAMES].pts + 1);
@@ -251,7 +251,7 @@ static fl_status check_encoded(const fl_encoder *encoder, int code, fl_error *er
                      : fl_fail(err, FL_ERR_IO, "%s failed: %s", encoder->info.name, fl_av_reason(code).text);
 }
 
-fl_status fl_encoder_send(fl_encoder *encoder, fl_frame *frame, fl_error *err)
+fl_status fl_encoder_send(fl_encoder *encoder, fl_frame *frame, bool as_keyframe, fl_error *err)
 {
     fl_av_forget();
     if (!frame)
@@ -264,6 +264,7 @@ fl_status fl_encoder_send(fl_encoder *encoder, fl_frame *frame, fl_error *err)
         status = convert_on_host(encoder, &lent, err);
     if (status == FL_OK) {
         lent->pts = pts;
+        lent->pict_type = as_keyframe ? AV_PICTURE_TYPE_I : AV_PICTURE_TYPE_NONE;
         tag(lent, encoder->context);
         status = check_encoded(encoder, avcodec_send_frame(encoder->context, lent), err);
     }
@@ -283,4 +284,13 @@ fl_status fl_encoder_receive(fl_encoder *encoder, fl_packet **packet, fl_error *
     (*packet)->time_base = encoder->context->time_base;
     (*packet)->duration = recall_duration(encoder, (*packet)->pts);
     return FL_OK;
+}
+
+fl_ratio fl_frame_rate_of(double fps)
+{
+    const int whole = (int)ceil(fps);
+    if (whole % 6 == 0 && fabs(fps - whole / 1.001) < 0.005)
+        return (fl_ratio){ 1000 * whole, 1001 };
+    const AVRational rate = av_d2q(fps, 60000);
+    return (fl_ratio){ rate.num, rate.den };
 }

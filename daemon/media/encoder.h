@@ -3,7 +3,7 @@
  * Threads: one at a time. */
 #pragma once
 
-#include "media/source.h"
+#include "media/frame.h"
 #include "media/target.h"
 
 typedef struct fl_encoder fl_encoder;
@@ -12,7 +12,8 @@ typedef struct {
     const char *name; /* For the log. */
     const fl_encoding_spec *spec;
     const fl_target *target;
-    const fl_source_info *source;
+    fl_ratio time_base, frame_rate;
+    bool is_live;
     fl_format filtered; /* What the branch's filters give. */
     fl_backend *backend;
 } fl_encoder_request;
@@ -36,9 +37,9 @@ const fl_encoder_info *fl_encoder_describe(const fl_encoder *encoder);
 
 /* Takes the frame over, on failure too. NULL says that there are no more. Receive all packets before the
  * next. */
-FL_MUST_USE fl_status fl_encoder_send(fl_encoder *encoder, fl_frame *frame, fl_error *err);
+FL_MUST_USE fl_status fl_encoder_send(fl_encoder *encoder, fl_frame *frame, bool as_keyframe, fl_error *err);
 /* FL_END when there is none for now. */
 FL_MUST_USE fl_status fl_encoder_receive(fl_encoder *encoder, fl_packet **packet, fl_error *err);
 
-/* The stream_index of an encoder's packets; a source's have their track's. */
-enum { FL_ENCODED_TRACK = -1 };
+/* The ratio that a user means: 29.97 is 30000/1001. */
+fl_ratio fl_frame_rate_of(double fps);

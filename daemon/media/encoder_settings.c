@@ -10,16 +10,17 @@ static const struct {
     const char *encoders;
     int quality;
     const char *options;
+    const char *live_options; /* So that each frame comes out before the next goes in. */
 } defaults[] = {
-    { "libx264,libx264rgb", DEFAULT_CRF, "preset=veryfast" },
-    { "libx265", 22, "preset=veryfast" },
-    { "libvpx-vp9", 28, "cpu-used=5,row-mt=1" },
-    { "libvpx", 10, "cpu-used=5" },
-    { "libsvtav1", 28, "preset=9" },
-    { "libaom-av1", 28, "usage=realtime,cpu-used=8,row-mt=1" },
-    { "librav1e", 24, "speed=10" },
-    { "h264_nvenc,hevc_nvenc,av1_nvenc", 23, "rc=vbr" },
-    { "mjpeg,libwebp,libwebp_anim", DEFAULT_PICTURE_QUALITY, "" },
+    { "libx264,libx264rgb", DEFAULT_CRF, "preset=veryfast,forced-idr=1", "tune=zerolatency" },
+    { "libx265", 22, "preset=veryfast,forced-idr=1", "tune=zerolatency" },
+    { "libvpx-vp9", 28, "cpu-used=5,row-mt=1", "deadline=realtime,cpu-used=8,lag-in-frames=0" },
+    { "libvpx", 10, "cpu-used=5", "deadline=realtime,cpu-used=8,lag-in-frames=0" },
+    { "libsvtav1", 28, "preset=9", "svtav1-params=pred-struct=1" },
+    { "libaom-av1", 28, "usage=realtime,cpu-used=8,row-mt=1", "lag-in-frames=0" },
+    { "librav1e", 24, "speed=10", "rav1e-params=low_latency=true" },
+    { "h264_nvenc,hevc_nvenc,av1_nvenc", 23, "rc=vbr,forced-idr=1", "tune=ll,zerolatency=1,delay=0" },
+    { "mjpeg,libwebp,libwebp_anim", DEFAULT_PICTURE_QUALITY, "", "" },
 };
 
 bool fl_is_nvenc(const AVCodec *codec)
@@ -91,7 +92,7 @@ static void silence_x265(AVDictionary **options)
 }
 
 fl_status fl_encoder_settings_apply(AVCodecContext *context, AVDictionary **options,
-                                    const fl_encoding_spec *spec, fl_error *err)
+                                    const fl_encoding_spec *spec, bool is_live, fl_error *err)
 {
     const AVCodec *codec = context->codec;
     int quality = DEFAULT_CRF;
@@ -99,7 +100,12 @@ fl_status fl_encoder_settings_apply(AVCodecContext *context, AVDictionary **opti
         if (av_match_name(codec->name, defaults[i].encoders)) {
             quality = defaults[i].quality;
             av_dict_parse_string(options, defaults[i].options, "=", ",", 0);
+            av_dict_parse_string(options, is_live ? defaults[i].live_options : "", "=", ",", 0);
         }
+    }
+    if (is_live) {
+        context->max_b_frames = 0;
+        context->thread_type = FF_THREAD_SLICE;
     }
 
     const bool has_quality = spec->quality != FL_UNSET, has_bitrate = spec->bitrate != FL_UNSET;

@@ -8,4 +8,4 @@ bool fl_is_nvenc(const AVCodec *codec);
 
 /* Sets the context's fields, and adds to the options that it is to be opened with. */
 FL_MUST_USE fl_status fl_encoder_settings_apply(AVCodecContext *context, AVDictionary **options,
-                                                const fl_encoding_spec *spec, fl_error *err);
+                                                const fl_encoding_spec *spec, bool is_live, fl_error *err);

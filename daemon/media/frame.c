@@ -1,5 +1,6 @@
 #include "media/frame.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 #include "media/libav.h"
@@ -25,6 +26,16 @@ fl_status fl_frame_from_pool(fl_frame **out, fl_pool *pool, const fl_format *for
     return FL_OK;
 }
 
+fl_frame *fl_frame_share(const fl_frame *frame)
+{
+    fl_frame *shared = malloc(sizeof *shared);
+    if (shared) {
+        *shared = *frame;
+        fl_pool_share(frame->buffer);
+    }
+    return shared;
+}
+
 void fl_frame_free(fl_frame *frame)
 {
     if (!frame)
@@ -43,4 +54,20 @@ fl_packet *fl_packet_copy(const fl_packet *packet)
 void fl_packet_free(fl_packet *packet)
 {
     av_packet_free(&packet);
+}
+
+fl_packet_info fl_packet_describe(const fl_packet *packet)
+{
+    const double unit = av_q2d(packet->time_base);
+    const bool is_video = packet->stream_index == FL_ENCODED_TRACK;
+    return (fl_packet_info){ (double)packet->pts * unit, (double)packet->duration * unit, packet->size,
+                             is_video, is_video && packet->flags & AV_PKT_FLAG_KEY };
+}
+
+void fl_packet_shift(fl_packet *packet, double seconds)
+{
+    const int64_t ticks = llround(seconds / av_q2d(packet->time_base));
+    packet->pts = av_sat_add64(packet->pts, ticks);
+    if (packet->dts != AV_NOPTS_VALUE)
+        packet->dts = av_sat_add64(packet->dts, ticks);
 }

@@ -9,6 +9,8 @@ typedef struct {
     fl_picture picture;      /* A decoded one is read-only: the decoder may still predict from it. */
     bool on_device;          /* Otherwise all planes lie in one pinned buffer, if the back end needs that. */
     int64_t pts, duration;   /* In the source's time base, from the start of the job. */
+    double arrival;          /* When the pipeline got it, by fl_now. */
+    bool is_card;            /* It has no picture, and stands in for a frame that did not come. */
     fl_buffer *buffer;       /* What keeps the picture's memory, if anything has to: this, */
     struct AVFrame *decoded; /* or this. */
 } fl_frame;
@@ -17,6 +19,8 @@ typedef struct {
 size_t fl_frame_bytes(const fl_format *format);
 FL_MUST_USE fl_status fl_frame_from_pool(fl_frame **out, fl_pool *pool, const fl_format *format,
                                          fl_error *err);
+/* Another frame with the same pool buffer; NULL if memory ran out. */
+fl_frame *fl_frame_share(const fl_frame *frame);
 /* Takes NULL too, as does fl_packet_free. */
 void fl_frame_free(fl_frame *frame);
 
@@ -25,3 +29,15 @@ typedef struct AVPacket fl_packet;
 /* NULL if memory ran out. The copy shares the payload. */
 fl_packet *fl_packet_copy(const fl_packet *packet);
 void fl_packet_free(fl_packet *packet);
+
+/* The track of an encoder's packets; a source's have their own track's number. */
+enum { FL_ENCODED_TRACK = -1 };
+
+typedef struct {
+    double seconds, duration;
+    int bytes;
+    bool is_video, is_keyframe;
+} fl_packet_info;
+
+fl_packet_info fl_packet_describe(const fl_packet *packet);
+void fl_packet_shift(fl_packet *packet, double seconds);

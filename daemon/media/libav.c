@@ -1,5 +1,6 @@
 #include "media/libav.h"
 
+#include <dlfcn.h>
 #include <stdlib.h>
 
 #include "base/log.h"
@@ -34,8 +35,18 @@ static void take_log_line(void *object, int level, const char *format, va_list a
     fl_log(FL_LOG_DEBUG, class && class->item_name ? class->item_name(object) : "libav", "%s", line);
 }
 
+/* libsrt would print a line of its own at every retry. It is there only if this FFmpeg was built with it. */
+static void silence_srt(void)
+{
+    enum { SRT_FATAL = 2 };
+    void *set_level = dlsym(RTLD_DEFAULT, "srt_setloglevel");
+    if (set_level)
+        ((void (*)(int))set_level)(SRT_FATAL);
+}
+
 void fl_media_init(void)
 {
+    silence_srt();
     av_log_set_callback(take_log_line);
     setenv("SVT_LOG", "1", 0); /* SVT-AV1 prints past libav's log. */
 }

@@ -33,6 +33,31 @@ static inline AVRational fl_av_ratio(fl_ratio ratio)
     return (AVRational){ ratio.num, ratio.den };
 }
 
+/* 0 for what is no frame rate: streams often declare their clock's rate instead. */
+static inline fl_ratio fl_av_plausible_rate(AVRational rate)
+{
+    const bool is_plausible = rate.num > 0 && rate.den > 0 && av_q2d(rate) <= 240;
+    return is_plausible ? (fl_ratio){ rate.num, rate.den } : (fl_ratio){ 0, 1 };
+}
+
+static inline enum AVSampleFormat fl_av_first_sample_format(const AVCodec *codec)
+{
+#if LIBAVCODEC_VERSION_INT >= AV_VERSION_INT(61, 13, 100)
+    const void *formats = NULL;
+    avcodec_get_supported_config(NULL, codec, AV_CODEC_CONFIG_SAMPLE_FORMAT, 0, &formats, NULL);
+    return formats ? *(const enum AVSampleFormat *)formats : AV_SAMPLE_FMT_S16;
+#else
+    return codec->sample_fmts ? codec->sample_fmts[0] : AV_SAMPLE_FMT_S16;
+#endif
+}
+
+/* What a callback that takes written bytes is given. */
+#if LIBAVFORMAT_VERSION_MAJOR >= 61
+typedef const uint8_t fl_av_written;
+#else
+typedef uint8_t fl_av_written;
+#endif
+
 static inline int64_t fl_av_frame_duration(const AVFrame *frame)
 {
 #if LIBAVUTIL_VERSION_INT >= AV_VERSION_INT(57, 30, 100)

@@ -1,152 +1,86 @@
 #include "media/muxer.h"
 
-#include <libavutil/avstring.h>
-#include <stdlib.h>
+enum { LIVE_INTERLEAVING_US = 500000 };
 
-#include "media/libav.h"
-#include "media/output_file.h"
-#include "media/tracks.h"
-
-struct fl_muxer {
-    const fl_output_spec *spec;
-    AVFormatContext *context;
-    fl_output_file file;
-    fl_track_map tracks;
-};
-
-static fl_status check_written(const fl_muxer *muxer, int code, fl_error *err)
+fl_status fl_sink_open(fl_sink **out, const fl_sink_request *request, fl_error *err)
 {
-    if (code >= 0)
-        return FL_OK;
-    const char *url = muxer->spec->url;
-    if (code == AVERROR(ENOSPC) || code == AVERROR(EDQUOT) || code == AVERROR(EFBIG))
-        return fl_fail(err, FL_ERR_IO, "cannot write '%s': %s; free some space, or write elsewhere", url,
-                       av_err2str(code));
-    if (code == AVERROR(EPIPE))
-        return fl_fail(err, FL_ERR_IO, "cannot write '%s': the program that was reading it has stopped", url);
-    return fl_fail(err, FL_ERR_IO, "cannot write '%s': %s", url, fl_av_reason(code).text);
-}
-
-static fl_status add_video(fl_muxer *muxer, const fl_muxer_request *request, fl_error *err)
-{
-    const AVCodecContext *encoder = request->encoder->context;
-    AVStream *video = avformat_new_stream(muxer->context, NULL);
-    if (!video || avcodec_parameters_from_context(video->codecpar, encoder) < 0)
-        return fl_fail_memory(err);
-    video->time_base = encoder->time_base;
-    video->avg_frame_rate = encoder->framerate;
-    video->sample_aspect_ratio = encoder->sample_aspect_ratio;
-    /* Apple's players take HEVC only under this tag. */
-    if (encoder->codec_id == AV_CODEC_ID_HEVC && av_match_name(muxer->context->oformat->name, "mp4,mov"))
-        video->codecpar->codec_tag = MKTAG('h', 'v', 'c', '1');
-    return FL_OK;
-}
-
-static fl_status open_file(fl_muxer *muxer, fl_error *err)
-{
-    const fl_output_spec *spec = muxer->spec;
-    AVFormatContext *context = muxer->context;
-    const bool is_path = fl_url_is_path(spec->url);
-    if (context->oformat->flags & AVFMT_NOFILE)
-        return FL_OK;
-    if (is_path)
-        FL_TRY(fl_output_file_begin(&muxer->file, spec->url, spec->overwrite, spec->makes_folders, err));
-    context->url =
-        is_path ? av_asprintf("file:%s", fl_output_file_writing_path(&muxer->file)) : av_strdup("pipe:1");
-    if (!context->url)
-        return fl_fail_memory(err);
-    fl_av_forget();
-    return check_written(muxer, avio_open(&context->pb, context->url, AVIO_FLAG_WRITE), err);
-}
-
-static fl_status write_header(fl_muxer *muxer, const fl_target *target, fl_error *err)
-{
-    AVFormatContext *context = muxer->context;
-    const fl_texts *wanted = &muxer->spec->format_options;
-    AVDictionary *options = NULL;
-    if (target->is_y4m)
-        context->strict_std_compliance = FF_COMPLIANCE_UNOFFICIAL; /* For more than 8 bits. */
-    /* A plain MP4 has to go back to its start. */
-    if (context->pb && !context->pb->seekable && av_match_name(context->oformat->name, "mp4,mov,ipod"))
-        av_dict_set(&options, "movflags", "frag_keyframe+delay_moov+default_base_moof", 0);
-
-    fl_status status = fl_av_add_pairs(&options, wanted, err);
-    fl_av_forget();
-    const int code = status == FL_OK ? avformat_write_header(context, &options) : 0;
-    if (code == AVERROR(EINVAL) || code == AVERROR(ERANGE))
-        status = fl_fail(err, FL_ERR_USAGE, "cannot write '%s': %s; check the codec and the format options",
-                         muxer->spec->url, fl_av_reason(code).text);
-    else if (status == FL_OK)
-        status = check_written(muxer, code, err);
+    static fl_status (*const openers[])(fl_sink **, const fl_sink_request *, fl_error *) = {
+        [FL_TARGET_FILE] = fl_file_sink_open,
+        [FL_TARGET_RECORDING] = fl_recording_sink_open,
+        [FL_TARGET_PLAYLIST] = fl_playlist_sink_open,
+        [FL_TARGET_NETWORK] = fl_network_sink_open,
+    };
+    fl_sink *sink = NULL;
+    const fl_status status = openers[request->target->kind](&sink, request, err);
     if (status == FL_OK)
-        status = fl_av_check_consumed(options, wanted, context->oformat->name, err);
-    av_dict_free(&options);
+        *out = sink;
+    else if (sink)
+        sink->close(sink);
     return status;
 }
 
-static fl_status set_up(fl_muxer *muxer, const fl_muxer_request *request, fl_error *err)
+fl_status fl_muxer_create(fl_muxer *muxer, fl_sink *sink, const char *defaults, fl_error *err)
 {
-    if (avformat_alloc_output_context2(&muxer->context, request->target->muxer, NULL, NULL) < 0)
+    const fl_sink_request *request = &sink->request;
+    *muxer = (fl_muxer){ request, fl_layout_instantiate(request->layout) };
+    if (!muxer->context || av_dict_parse_string(&muxer->options, defaults, "=", ",", 0) < 0)
         return fl_fail_memory(err);
-    FL_TRY(add_video(muxer, request, err));
-    FL_TRY(fl_tracks_carry(&muxer->tracks, muxer->context, request, err));
-    FL_TRY(open_file(muxer, err));
-    return write_header(muxer, request->target, err);
+    if (request->is_live)
+        muxer->context->max_interleave_delta = LIVE_INTERLEAVING_US;
+    return fl_av_add_pairs(&muxer->options, &request->spec->format_options, err);
 }
 
-fl_status fl_muxer_open(fl_muxer **out, const fl_muxer_request *request, fl_error *err)
+void fl_muxer_free(fl_muxer *muxer)
 {
-    fl_muxer *muxer = calloc(1, sizeof *muxer);
-    if (!muxer)
-        return fl_fail_memory(err);
-    muxer->spec = request->spec;
-    const fl_status status = set_up(muxer, request, err);
-    if (status == FL_OK)
-        *out = muxer;
-    else
-        fl_muxer_close(muxer);
-    return status;
-}
-
-void fl_muxer_close(fl_muxer *muxer)
-{
-    if (!muxer)
-        return;
-    if (muxer->context)
-        avio_closep(&muxer->context->pb);
     avformat_free_context(muxer->context);
-    fl_output_file_close(&muxer->file);
-    free(muxer->tracks.outputs);
-    free(muxer);
+    av_dict_free(&muxer->options);
+    *muxer = (fl_muxer){ 0 };
 }
 
-static int output_track(const fl_muxer *muxer, const fl_packet *packet)
+fl_status fl_muxer_write_header(fl_muxer *muxer, int *code, fl_error *err)
 {
-    if (packet->stream_index == FL_ENCODED_TRACK)
-        return 0;
-    return packet->stream_index < muxer->tracks.count ? muxer->tracks.outputs[packet->stream_index] : -1;
+    const fl_output_spec *spec = muxer->request->spec;
+    fl_av_forget();
+    *code = avformat_write_header(muxer->context, &muxer->options);
+    if (*code == AVERROR(EINVAL) || *code == AVERROR(ERANGE))
+        return fl_fail(err, FL_ERR_USAGE, "cannot write '%s': %s; check the codec and the format options",
+                       spec->url, fl_av_reason(*code).text);
+    return *code < 0 ? FL_OK
+                     : fl_av_check_consumed(muxer->options, &spec->format_options,
+                                            muxer->context->oformat->name, err);
 }
 
-bool fl_muxer_takes(const fl_muxer *muxer, const fl_packet *packet)
+int fl_muxer_write(fl_muxer *muxer, AVPacket *packet, bool interleaves)
 {
-    return output_track(muxer, packet) >= 0;
-}
-
-fl_status fl_muxer_write(fl_muxer *muxer, fl_packet *packet, fl_error *err)
-{
-    packet->stream_index = output_track(muxer, packet);
+    if (muxer->starts_at_zero) {
+        const fl_packet_info info = fl_packet_describe(packet);
+        muxer->origin = muxer->has_origin ? muxer->origin : info.seconds;
+        muxer->has_origin = true;
+        if (!info.is_video && info.seconds < muxer->origin)
+            return 0;
+        fl_packet_shift(packet, -muxer->origin);
+    }
+    packet->stream_index = fl_layout_track_of(muxer->request->layout, packet);
     const AVRational time_base = muxer->context->streams[packet->stream_index]->time_base;
     av_packet_rescale_ts(packet, packet->time_base, time_base);
     packet->time_base = time_base;
     packet->pos = -1;
     fl_av_forget();
-    return check_written(muxer, av_interleaved_write_frame(muxer->context, packet), err);
+    return (interleaves ? av_interleaved_write_frame : av_write_frame)(muxer->context, packet);
 }
 
-fl_status fl_muxer_finish(fl_muxer *muxer, fl_error *err)
+fl_status fl_check_written(const char *url, int code, fl_error *err)
 {
-    fl_av_forget();
-    FL_TRY(check_written(muxer, av_write_trailer(muxer->context), err));
-    FL_TRY(check_written(muxer, avio_closep(&muxer->context->pb), err));
-    return fl_output_file_commit(&muxer->file, err);
+    if (code >= 0)
+        return FL_OK;
+    if (code == AVERROR(ENOSPC) || code == AVERROR(EDQUOT) || code == AVERROR(EFBIG))
+        return fl_fail(err, FL_ERR_IO, "cannot write '%s': %s; free some space, or write elsewhere", url,
+                       av_err2str(code));
+    if (code == AVERROR(EACCES) || code == AVERROR(EROFS) || code == AVERROR(ENOENT) ||
+        code == AVERROR(ENOTDIR))
+        return fl_fail(err, FL_ERR_IO, "cannot write '%s': %s; check that its folder exists and is writable",
+                       url, av_err2str(code));
+    if (code == AVERROR(EPIPE))
+        return fl_fail(err, FL_ERR_IO, "cannot write '%s': the program that was reading it has stopped", url);
+    return fl_fail(err, FL_ERR_IO, "cannot write '%s': %s", url, fl_av_reason(code).text);
 }

@@ -48,11 +48,11 @@ int fl_probe_decoders(fl_probe probes[FL_MAX_PROBES], fl_backend *gpu, const cha
 
 static void try_encoder(fl_probe *probe, const fl_output_spec *spec, fl_target target, fl_backend *backend)
 {
-    const fl_source_info source = { .time_base = { 1, 30 }, .frame_rate = { 30, 1 } };
     const fl_encoder_request request = {
         .spec = &spec->encoding,
         .target = &target,
-        .source = &source,
+        .time_base = { 1, 30 },
+        .frame_rate = { 30, 1 },
         .filtered = fl_scene_format(640, 360),
         .backend = backend,
     };
@@ -86,7 +86,8 @@ int fl_probe_encoders(fl_probe probes[FL_MAX_PROBES], fl_backend *cpu, fl_backen
             if (is_nvenc && !gpu)
                 fl_error_set(&probe->reason, "%s", no_gpu);
             else
-                try_encoder(probe, &spec, (fl_target){ family.muxer, { *codec } }, is_nvenc ? gpu : cpu);
+                try_encoder(probe, &spec, (fl_target){ .muxer = family.muxer, { *codec } },
+                            is_nvenc ? gpu : cpu);
             if (probe->opens && !is_nvenc)
                 break;
         }

@@ -8,9 +8,14 @@
 
 typedef struct {
     fl_format format; /* A guess from the headers: the frames carry the truth. */
-    fl_ratio time_base, frame_rate;
-    int64_t frame_count; /* An estimate; 0 if unknown or endless. */
-    bool is_still;       /* One picture. */
+    fl_ratio time_base;
+    fl_ratio frame_rate;  /* A feed may tell it only with its first frame, or leave it 0. */
+    int64_t frame_count;  /* An estimate; 0 if unknown or endless. */
+    bool is_still;        /* One picture. */
+    bool is_stored;       /* It can be read faster than it plays. */
+    bool may_return;      /* Its end is an outage. */
+    bool lacks_times;     /* Its timestamps are made up. */
+    double creation_time; /* Of its first frame, since 1970; 0 if it does not say. */
     const char *codec;
     const struct AVFormatContext *container; /* For its other tracks and its tags; may be NULL. */
     int video_track;
@@ -20,6 +25,7 @@ typedef struct {
     fl_error decoder_reason; /* Why not NVDEC, where that was wanted. */
     fl_error damage;         /* What could not be read, if anything. */
     long host_copies;
+    double idle_seconds; /* Spent waiting for a feed. */
 } fl_source_info;
 
 /* All of it outlives the source. */
@@ -46,15 +52,21 @@ struct fl_source {
     /* FL_END after the last frame, when the decoder has been drained. */
     fl_status (*read)(fl_source *source, fl_item *item, fl_error *err);
     void (*close)(fl_source *source);
+    /* May be NULL. Before the first read: skips what frames from that time on do not need, if it can. */
+    void (*skip_towards)(fl_source *source, double seconds);
 };
 
-/* Any thread may set *stop, which ends the input as soon as possible, even in a wait. */
-FL_MUST_USE fl_status fl_source_open(fl_source **out, const fl_input_spec *spec, const atomic_int *stop,
-                                     fl_error *err);
+typedef struct {
+    const fl_input_spec *spec;
+    const atomic_int
+        *stop; /* Any thread may set it, which ends the input as soon as possible, even in a wait. */
+    bool is_live;
+} fl_source_request;
+
+FL_MUST_USE fl_status fl_source_open(fl_source **out, const fl_source_request *request, fl_error *err);
 /* What can be told without opening it. */
 FL_MUST_USE fl_status fl_source_check(const fl_input_spec *spec, fl_error *err);
 
-FL_MUST_USE fl_status fl_file_source_open(fl_source **out, const fl_input_spec *spec, const atomic_int *stop,
-                                          fl_error *err);
-FL_MUST_USE fl_status fl_demo_source_open(fl_source **out, const fl_input_spec *spec, const atomic_int *stop,
-                                          fl_error *err);
+FL_MUST_USE fl_status fl_demuxed_source_open(fl_source **out, const fl_source_request *request,
+                                             fl_error *err);
+FL_MUST_USE fl_status fl_demo_source_open(fl_source **out, const fl_source_request *request, fl_error *err);

@@ -1,9 +1,12 @@
 #include "media/target.h"
 
 #include <libavutil/avstring.h>
+#include <math.h>
+#include <sys/stat.h>
 
 #include "base/suggest.h"
 #include "media/libav.h"
+#include "media/pattern.h"
 
 static const struct {
     const char *names;
@@ -15,9 +18,16 @@ static const struct {
     { "jpeg,jpg", { "mjpeg" } },
 };
 
+static const struct {
+    const char *schemes, *muxer;
+} networks[] = { { "rtsp,rtsps", "rtsp" }, { "rtmp,rtmps", "flv" }, { "srt,udp", "mpegts" } };
+
+#define RECORDING_MUXERS "mp4,mov,matroska,webm,mpegts"
+static const double KEYFRAME_SECONDS = 2;
+
 static bool muxer_is(const AVOutputFormat *muxer, const char *names)
 {
-    return av_match_name(muxer->name, names);
+    return muxer && av_match_name(muxer->name, names);
 }
 
 static fl_status find_named_muxer(fl_target *target, const char *name, fl_error *err)
@@ -34,6 +44,23 @@ static fl_status find_named_muxer(fl_target *target, const char *name, fl_error 
     return FL_OK;
 }
 
+static fl_status find_network_muxer(fl_target *target, const fl_output_spec *spec, fl_error *err)
+{
+    for (int i = 0; i < FL_COUNT(networks); i++) {
+        if (!fl_url_has_scheme(spec->url, networks[i].schemes))
+            continue;
+        const bool is_rtsp = strcmp(networks[i].muxer, "rtsp") == 0;
+        if (!is_rtsp && !avio_find_protocol_name(spec->url))
+            return fl_fail(err, FL_ERR_USAGE, "this FFmpeg cannot write '%s'; install a fuller one",
+                           spec->url);
+        target->kind = FL_TARGET_NETWORK;
+        return find_named_muxer(target, spec->format && !is_rtsp ? spec->format : networks[i].muxer, err);
+    }
+    return fl_fail(err, FL_ERR_USAGE,
+                   "cannot write to '%s'; an output is a file, -, null:, rtsp://, rtmp://, srt:// or udp://",
+                   spec->url);
+}
+
 static fl_status find_muxer(fl_target *target, const fl_output_spec *spec, fl_error *err)
 {
     const char *url = spec->url;
@@ -42,7 +69,7 @@ static fl_status find_muxer(fl_target *target, const fl_output_spec *spec, fl_er
         return FL_OK;
     }
     if (strcmp(url, "-") != 0 && !fl_url_is_path(url))
-        return fl_fail(err, FL_ERR_USAGE, "cannot write to '%s'; an output is a file, - or null:", url);
+        return find_network_muxer(target, spec, err);
     if (spec->format)
         return find_named_muxer(target, spec->format, err);
     if (strcmp(url, "-") == 0)
@@ -60,7 +87,7 @@ static fl_status find_muxer(fl_target *target, const fl_output_spec *spec, fl_er
 /* libav's own defaults for TS, FLV and AVI are codecs from the nineties. */
 static const char *default_codec(const AVOutputFormat *muxer, const fl_output_spec *spec)
 {
-    if (muxer_is(muxer, "mp4,mov,ipod,matroska,mpegts,flv,avi,nut"))
+    if (muxer_is(muxer, "mp4,mov,ipod,matroska,mpegts,flv,avi,nut,rtsp,hls"))
         return "h264";
     if (!muxer_is(muxer, "image2"))
         return avcodec_get_name(muxer->video_codec);
@@ -111,11 +138,15 @@ static bool muxer_takes(const AVOutputFormat *muxer, enum AVCodecID id, const fl
 {
     if (muxer_is(muxer, "mpegts"))
         return av_match_name(avcodec_get_name(id), "h264,hevc,mpeg1video,mpeg2video,mpeg4");
+    if (muxer_is(muxer, "hls"))
+        return av_match_name(avcodec_get_name(id), "h264,hevc");
+    if (muxer_is(muxer, "rtsp"))
+        return av_match_name(avcodec_get_name(id), "h264,hevc,av1,vp8,mjpeg,mpeg4,mpeg2video");
     if (muxer_is(muxer, "webm"))
         return av_match_name(avcodec_get_name(id), "vp8,vp9,av1");
     if (muxer_is(muxer, "image2,yuv4mpegpipe"))
         return strcmp(avcodec_get_name(id), default_codec(muxer, spec)) == 0;
-    return !muxer_is(muxer, "mp4,ipod") || avformat_query_codec(muxer, id, FF_COMPLIANCE_NORMAL) != 0;
+    return !muxer_is(muxer, "mp4,ipod,flv") || avformat_query_codec(muxer, id, FF_COMPLIANCE_NORMAL) != 0;
 }
 
 static fl_status check_quality(const fl_target *target, int quality, fl_error *err)
@@ -129,6 +160,49 @@ static fl_status check_quality(const fl_target *target, int quality, fl_error *e
     return FL_OK;
 }
 
+static fl_status find_kind(fl_target *target, const fl_output_spec *spec, fl_error *err)
+{
+    const bool is_path = fl_url_is_path(spec->url);
+    if (muxer_is(target->muxer, "hls") && is_path)
+        target->kind = FL_TARGET_PLAYLIST;
+    if ((spec->keep_days > 0 || spec->keep_gb > 0) && !fl_output_is_pattern(spec))
+        return fl_fail(err, FL_ERR_USAGE,
+                       "keep_days and keep_gb delete segments, and '%s' has none; use a pattern such as "
+                       "%%Y%%m%%d-%%H%%M%%S.mp4, and add segment = 60",
+                       spec->url);
+    if (!fl_output_is_pattern(spec))
+        return FL_OK;
+    if (!is_path || !muxer_is(target->muxer, RECORDING_MUXERS))
+        return fl_fail(err, FL_ERR_USAGE,
+                       "'%s' cannot be cut into segments; use .mp4, .mkv, .mov or .ts files", spec->url);
+    target->kind = FL_TARGET_RECORDING;
+    return fl_pattern_check(spec->url, err);
+}
+
+/* Readers join a stream, and segments begin, at keyframes. */
+static void prepare_for_streaming(fl_target *target, const fl_output_spec *spec)
+{
+    target->keyframe_seconds =
+        spec->segment > 0 ? spec->segment / ceil(spec->segment / KEYFRAME_SECONDS) : KEYFRAME_SECONDS;
+    /* RTSP needs them up front, and TS then repeats them by itself, so all can share one encoder. */
+    if (muxer_is(target->muxer, "rtsp") ||
+        av_match_name(avcodec_get_name(target->encoders[0]->id), "h264,hevc"))
+        target->global_header = true;
+}
+
+void fl_target_make_live(fl_target *target, const fl_output_spec *spec)
+{
+    struct stat file;
+    if (target->kind != FL_TARGET_FILE || !target->muxer)
+        return;
+    target->keyframe_seconds = KEYFRAME_SECONDS;
+    if (fl_url_is_path(spec->url) && muxer_is(target->muxer, RECORDING_MUXERS) &&
+        (stat(spec->url, &file) != 0 || S_ISREG(file.st_mode))) {
+        target->kind = FL_TARGET_RECORDING;
+        prepare_for_streaming(target, spec);
+    }
+}
+
 fl_status fl_target_resolve(fl_target *target, const fl_output_spec *spec, fl_error *err)
 {
     const fl_encoding_spec *encoding = &spec->encoding;
@@ -137,6 +211,7 @@ fl_status fl_target_resolve(fl_target *target, const fl_output_spec *spec, fl_er
         return fl_fail(err, FL_ERR_USAGE, "there is no pixel format '%.60s'; 'ffmpeg -pix_fmts' lists them",
                        encoding->pixel_format);
     FL_TRY(find_muxer(target, spec, err));
+    FL_TRY(find_kind(target, spec, err));
     const AVOutputFormat *muxer = target->muxer;
     if (!muxer && (encoding->codec_options.count || spec->format_options.count))
         return fl_fail(err, FL_ERR_USAGE,
@@ -149,7 +224,7 @@ fl_status fl_target_resolve(fl_target *target, const fl_output_spec *spec, fl_er
     target->fixed_rate = muxer_is(muxer, "yuv4mpegpipe,avi,mxf");
     target->global_header = muxer->flags & AVFMT_GLOBALHEADER;
     if (muxer->video_codec == AV_CODEC_ID_NONE ||
-        (muxer->flags & AVFMT_NOFILE && !muxer_is(muxer, "image2,null")))
+        (muxer->flags & AVFMT_NOFILE && target->kind == FL_TARGET_FILE && !muxer_is(muxer, "image2,null")))
         return fl_fail(err, FL_ERR_USAGE,
                        "cannot write '%s': %s is not a file of video or one picture; use .mp4, "
                        ".mkv, .png or the like",
@@ -164,6 +239,8 @@ fl_status fl_target_resolve(fl_target *target, const fl_output_spec *spec, fl_er
                        spec->url, avcodec_get_name(target->encoders[0]->id));
     if (target->is_picture)
         target->muxer = av_guess_format("image2pipe", NULL, NULL); /* image2 would open the file itself. */
+    if (target->kind != FL_TARGET_FILE)
+        prepare_for_streaming(target, spec);
     return check_quality(target, encoding->quality, err);
 }
 

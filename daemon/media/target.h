@@ -5,7 +5,16 @@
 
 enum { FL_MAX_ENCODER_CHOICES = 4 };
 
+typedef enum {
+    FL_TARGET_FILE,      /* Or a pipe: written once, and of use only when it is finished. */
+    FL_TARGET_RECORDING, /* Files that play at every moment. */
+    FL_TARGET_PLAYLIST,
+    FL_TARGET_NETWORK,
+} fl_target_kind;
+
 typedef struct {
+    fl_target_kind kind;
+    double keyframe_seconds;            /* The most from one to the next; 0 leaves it to the encoder. */
     const struct AVOutputFormat *muxer; /* NULL if frames are dropped without being encoded. */
     const struct AVCodec *encoders[FL_MAX_ENCODER_CHOICES + 1]; /* To try in order; ends with NULL. */
     bool is_picture;                                            /* Holds one frame. */
@@ -16,5 +25,7 @@ typedef struct {
 
 FL_MUST_USE fl_status fl_target_resolve(fl_target *target, const fl_output_spec *spec, fl_error *err);
 
+/* A live pipeline may be killed at any moment, so its files become recordings where they can. */
+void fl_target_make_live(fl_target *target, const fl_output_spec *spec);
 /* Whether one encoder's packets would suit both. */
 bool fl_targets_share_encoder(const fl_target *a, const fl_target *b);

@@ -1,7 +1,10 @@
 #include "media/timeline.h"
 
+#include <math.h>
+
 /* Smaller steps are jitter, or a real pause, and must not move one track against the others. */
 static const double JUMP_BACK_SECONDS = 0.5, JUMP_FORWARD_SECONDS = 10;
+static const double MOST_APART_SECONDS = 1.5;
 
 int64_t fl_track_clock_place(fl_track_clock *clock, int64_t *origin, int64_t stamp, int64_t duration)
 {
@@ -25,4 +28,53 @@ int64_t fl_track_clock_place(fl_track_clock *clock, int64_t *origin, int64_t sta
     clock->last = placed;
     clock->expected = av_sat_add64(placed, duration);
     return placed;
+}
+
+int64_t fl_track_clock_follow(fl_track_clock *clock, const fl_track_clock *video, int64_t stamp,
+                              int64_t duration)
+{
+    int64_t placed = clock->expected;
+    if (stamp != AV_NOPTS_VALUE) {
+        const int64_t now = av_rescale_q(video->last, video->time_base, clock->time_base);
+        const double most = MOST_APART_SECONDS / av_q2d(clock->time_base);
+        placed = av_sat_add64(stamp, av_rescale_q(video->offset, video->time_base, clock->time_base));
+        if (fabs((double)placed - (double)now) <= most)
+            clock->offset = 0;
+        else if (fabs((double)placed + (double)clock->offset - (double)now) > most)
+            clock->offset = av_sat_sub64(now, placed);
+        placed = av_sat_add64(placed, clock->offset);
+    }
+    clock->expected = av_sat_add64(placed, duration);
+    return placed;
+}
+
+bool fl_loop_rewind(fl_loop *loop, AVFormatContext *context, const AVStream *video)
+{
+    if (!loop->has_video)
+        return false;
+    *loop = (fl_loop){ .first = loop->first, .offset = loop->offset + loop->end - loop->first };
+    /* Streams without an index are wound back by position, since a search by time may miss the keyframe. */
+    const bool by_position = context->iformat->flags & (AVFMT_TS_DISCONT | AVFMT_NOTIMESTAMPS) &&
+                             !(context->iformat->flags & AVFMT_NO_BYTE_SEEK);
+    return (by_position ? av_seek_frame(context, -1, 0, AVSEEK_FLAG_BYTE)
+                        : av_seek_frame(context, video->index, loop->first, AVSEEK_FLAG_BACKWARD)) >= 0;
+}
+
+void fl_loop_place(fl_loop *loop, AVPacket *packet, const AVFormatContext *context, const AVStream *video,
+                   int64_t usual_duration)
+{
+    if (packet->stream_index == video->index && !(packet->flags & AV_PKT_FLAG_DISCARD)) {
+        const int64_t known = packet->pts != AV_NOPTS_VALUE ? packet->pts : packet->dts;
+        const int64_t stamp = known != AV_NOPTS_VALUE ? known : loop->end;
+        const int64_t end = av_sat_add64(stamp, packet->duration > 0 ? packet->duration : usual_duration);
+        loop->first = loop->has_video ? FFMIN(loop->first, stamp) : stamp;
+        loop->end = loop->has_video ? FFMAX(loop->end, end) : end;
+        loop->has_video = true;
+    }
+    const int64_t offset =
+        av_rescale_q(loop->offset, video->time_base, context->streams[packet->stream_index]->time_base);
+    if (packet->pts != AV_NOPTS_VALUE)
+        packet->pts = av_sat_add64(packet->pts, offset);
+    if (packet->dts != AV_NOPTS_VALUE)
+        packet->dts = av_sat_add64(packet->dts, offset);
 }

@@ -14,3 +14,21 @@ typedef struct {
 /* `origin` is the input's moment that becomes zero, in microseconds, and the same for all tracks; the first
  * timestamp seen sets it if it is AV_NOPTS_VALUE. `stamp` may be that too. */
 int64_t fl_track_clock_place(fl_track_clock *clock, int64_t *origin, int64_t stamp, int64_t duration);
+
+/* For a feed's sound, whose stamps may be corrected while it runs: it takes the video's offset, so that the
+ * two stay in step, and may go back. Only if that puts it seconds away from the video does it get an offset
+ * of its own. */
+int64_t fl_track_clock_follow(fl_track_clock *clock, const fl_track_clock *video, int64_t stamp,
+                              int64_t duration);
+
+/* Repeats a file as one unbroken stream of packets, so that its decoder runs on. Starts zeroed. */
+typedef struct {
+    int64_t first, end; /* Of this round's video, in its time base. */
+    int64_t offset;
+    bool has_video;
+} fl_loop;
+
+/* False if it cannot go back, or the round had no video. */
+bool fl_loop_rewind(fl_loop *loop, AVFormatContext *context, const AVStream *video);
+void fl_loop_place(fl_loop *loop, AVPacket *packet, const AVFormatContext *context, const AVStream *video,
+                   int64_t usual_duration);

@@ -4,6 +4,22 @@
 #include <stdlib.h>
 
 #include "base/log.h"
+#include "media/sound.h"
+
+typedef struct {
+    int input;            /* Its number in the present source; -1 if that lacks it. */
+    int rank;             /* How many sound tracks come before it there. */
+    enum AVCodecID codec; /* What it is encoded as; AV_CODEC_ID_NONE for a copy. */
+    fl_sound *sound;      /* NULL if its packets pass untouched. */
+} form;
+
+struct fl_tracks {
+    const char *name;
+    bool is_live;
+    fl_packet_outlet outlet;
+    form *forms;
+    int count;
+};
 
 /* avformat_query_codec is wrong or silent for these. */
 static const struct {
@@ -11,6 +27,9 @@ static const struct {
 } known[] = {
     { "mp4", "aac,mp3,mp2,ac3,eac3,alac,opus,dts,mov_text" },
     { "mpegts", "aac,aac_latm,mp3,mp2,ac3,eac3,opus,dts,dvb_subtitle,dvb_teletext" },
+    { "hls", "aac,mp3,ac3,eac3" },
+    { "rtsp", "aac,mp3,mp2,opus,pcm_mulaw,pcm_alaw" },
+    { "flv", "aac" },
     { "webm", "opus,vorbis,webvtt" },
     { "mov", "-opus,-flac,-vorbis,-truehd,ALL" },
 };
@@ -20,8 +39,6 @@ static bool container_takes(const AVOutputFormat *muxer, const AVCodecParameters
     const char *codec = avcodec_get_name(track->codec_id);
     const bool is_sound = track->codec_type == AVMEDIA_TYPE_AUDIO;
     const bool says_yes = avformat_query_codec(muxer, track->codec_id, FF_COMPLIANCE_NORMAL) > 0;
-    if (is_sound && track->sample_rate <= 0)
-        return false; /* Announced, but never heard while probing. */
     for (int i = 0; i < FL_COUNT(known); i++)
         if (av_match_name(muxer->name, known[i].muxers))
             return av_match_name(codec, known[i].codecs) && (says_yes || known[i].codecs[0] != '-');
@@ -30,94 +47,164 @@ static bool container_takes(const AVOutputFormat *muxer, const AVCodecParameters
     return says_yes;
 }
 
-/* Tags that describe the old encoding or container would be lies in the new one. */
-static bool copy_tags(AVDictionary **to, const AVDictionary *from, bool encoded_anew)
+fl_status fl_tracks_create(fl_tracks **out, const char *name, bool is_live, fl_packet_outlet outlet,
+                           fl_error *err)
 {
-    for (const AVDictionaryEntry *tag = NULL; (tag = av_dict_get(from, "", tag, AV_DICT_IGNORE_SUFFIX));) {
-        const bool is_stale =
-            av_match_name(tag->key, "encoder,major_brand,minor_version,compatible_brands,duration") ||
-            av_stristart(tag->key, "BPS", NULL) || av_stristart(tag->key, "NUMBER_OF_", NULL) ||
-            av_stristart(tag->key, "_STATISTICS_", NULL);
-        if (!(encoded_anew && is_stale) && av_dict_set(to, tag->key, tag->value, 0) < 0)
-            return false;
-    }
-    return true;
-}
-
-static bool copy_chapters(AVFormatContext *output, const AVFormatContext *input)
-{
-    if (input->nb_chapters == 0)
-        return true;
-    output->chapters = av_calloc(input->nb_chapters, sizeof(AVChapter *));
-    for (unsigned i = 0; i < input->nb_chapters; i++) {
-        const AVChapter *from = input->chapters[i];
-        AVChapter *chapter = output->chapters ? av_mallocz(sizeof *chapter) : NULL;
-        if (!chapter)
-            return false;
-        output->chapters[output->nb_chapters++] = chapter;
-        const int64_t origin = av_rescale_q(FFMAX(input->start_time, 0), AV_TIME_BASE_Q, from->time_base);
-        *chapter = (AVChapter){ .id = from->id,
-                                .time_base = from->time_base,
-                                .start = FFMAX(from->start - origin, 0),
-                                .end = FFMAX(from->end - origin, 0) };
-        if (!copy_tags(&chapter->metadata, from->metadata, false))
-            return false;
-    }
-    return true;
-}
-
-static bool copy_track(AVFormatContext *output, const AVStream *from)
-{
-    AVStream *track = avformat_new_stream(output, NULL);
-    if (!track || avcodec_parameters_copy(track->codecpar, from->codecpar) < 0)
-        return false;
-    track->codecpar->codec_tag = 0;
-    track->time_base = from->time_base;
-    track->disposition = from->disposition;
-    return copy_tags(&track->metadata, from->metadata, false);
-}
-
-static fl_status refuse_track(const AVStream *track, const fl_muxer_request *request, fl_error *err)
-{
-    const bool is_sound = track->codecpar->codec_type == AVMEDIA_TYPE_AUDIO;
-    fl_error_set(err, "'%s' cannot hold the %s %s of track %d", request->spec->url,
-                 avcodec_get_name(track->codecpar->codec_id), is_sound ? "sound" : "subtitles", track->index);
-    if (is_sound && request->spec->audio == FL_AUDIO_COPY) {
-        fl_error_append(err, "; write to .mkv, or set audio to none");
-        return FL_ERR_USAGE;
-    }
-    fl_log(FL_LOG_WARNING, request->name, "%s, so it is left out%s", err->text,
-           is_sound ? "; .mkv would keep it" : "");
-    return FL_OK;
-}
-
-fl_status fl_tracks_carry(fl_track_map *map, AVFormatContext *output, const fl_muxer_request *request,
-                          fl_error *err)
-{
-    const AVFormatContext *input = request->source->container;
-    if (!input || request->target->is_picture || output->oformat->flags & AVFMT_NOFILE)
-        return FL_OK;
-    const AVStream *video = input->streams[request->source->video_track];
-    map->outputs = calloc(input->nb_streams, sizeof *map->outputs);
-    if (!map->outputs || !copy_tags(&output->metadata, input->metadata, true) ||
-        !copy_chapters(output, input) || !copy_tags(&output->streams[0]->metadata, video->metadata, true) ||
-        !fl_av_copy_side_data(output->streams[0], video, AV_PKT_DATA_DISPLAYMATRIX))
+    *out = malloc(sizeof **out);
+    if (!*out)
         return fl_fail_memory(err);
-
-    for (; map->count < (int)input->nb_streams; map->count++) {
-        const AVStream *track = input->streams[map->count];
-        const enum AVMediaType type = track->codecpar->codec_type;
-        map->outputs[map->count] = -1;
-        if (type != AVMEDIA_TYPE_SUBTITLE &&
-            (type != AVMEDIA_TYPE_AUDIO || request->spec->audio == FL_AUDIO_NONE))
-            continue;
-        if (!container_takes(output->oformat, track->codecpar)) {
-            FL_TRY(refuse_track(track, request, err));
-            continue;
-        }
-        map->outputs[map->count] = (int)output->nb_streams;
-        if (!copy_track(output, track))
-            return fl_fail_memory(err);
-    }
+    **out = (fl_tracks){ name, is_live, outlet };
     return FL_OK;
+}
+
+void fl_tracks_destroy(fl_tracks *tracks)
+{
+    if (!tracks)
+        return;
+    for (int i = 0; i < tracks->count; i++)
+        fl_sound_destroy(tracks->forms[i].sound);
+    free(tracks->forms);
+    free(tracks);
+}
+
+static bool is_sound(const AVCodecParameters *track)
+{
+    return track->codec_type == AVMEDIA_TYPE_AUDIO;
+}
+
+static int rank_of(const AVFormatContext *input, int index)
+{
+    int rank = 0;
+    for (int i = 0; i < index; i++)
+        rank += is_sound(input->streams[i]->codecpar);
+    return rank;
+}
+
+static fl_status find_form(fl_tracks *tracks, const AVFormatContext *input, int index, enum AVCodecID codec,
+                           bool is_tended, fl_carried *carried, fl_error *err)
+{
+    const AVCodecParameters *track = input->streams[index]->codecpar;
+    int n = 0;
+    while (n < tracks->count && (tracks->forms[n].input != index || tracks->forms[n].codec != codec ||
+                                 !tracks->forms[n].sound == is_tended))
+        n++;
+    if (n == tracks->count) {
+        form *forms = reallocarray(tracks->forms, n + 1, sizeof *forms);
+        if (!forms)
+            return fl_fail_memory(err);
+        tracks->forms = forms;
+        forms[n] = (form){ index, rank_of(input, index), codec };
+        if (is_tended)
+            FL_TRY(fl_sound_create(&forms[n].sound, track, codec, tracks->is_live, tracks->outlet, n, err));
+        tracks->count++;
+    }
+    *carried = (fl_carried){ n, is_tended ? fl_sound_parameters(tracks->forms[n].sound) : track };
+    return FL_OK;
+}
+
+static enum AVCodecID codec_for(const AVOutputFormat *muxer, int audio)
+{
+    const enum AVCodecID choices[] = { AV_CODEC_ID_AAC,
+                                       audio == FL_AUDIO_AUTO ? AV_CODEC_ID_OPUS : AV_CODEC_ID_AAC };
+    for (int i = 0; i < FL_COUNT(choices); i++)
+        if (container_takes(muxer,
+                            &(AVCodecParameters){ .codec_type = AVMEDIA_TYPE_AUDIO, .codec_id = choices[i] }))
+            return choices[i];
+    return AV_CODEC_ID_NONE;
+}
+
+/* FL_ERR_USAGE says why the output cannot have it. */
+static fl_status choose_sound(fl_tracks *tracks, const AVFormatContext *input, int index, int audio,
+                              const fl_target *target, fl_carried *carried, fl_error *err)
+{
+    const AVCodecParameters *track = input->streams[index]->codecpar;
+    if (track->sample_rate <= 0 || track->ch_layout.nb_channels <= 0)
+        return fl_fail(err, FL_ERR_USAGE, "it is announced, but none was heard at the start");
+    if (audio != FL_AUDIO_AAC && container_takes(target->muxer, track)) {
+        const bool is_stream = tracks->is_live || target->kind != FL_TARGET_FILE;
+        FL_TRY(find_form(tracks, input, index, AV_CODEC_ID_NONE, is_stream, carried, err));
+        if (!is_stream || track->codec_id != AV_CODEC_ID_AAC || carried->parameters->extradata_size > 0 ||
+            av_match_name(target->muxer->name, "mpegts,hls"))
+            return FL_OK;
+    }
+    const enum AVCodecID codec = audio == FL_AUDIO_COPY ? AV_CODEC_ID_NONE : codec_for(target->muxer, audio);
+    if (codec == AV_CODEC_ID_NONE)
+        return fl_fail(err, FL_ERR_USAGE, "the container does not take it");
+    return find_form(tracks, input, index, codec, true, carried, err);
+}
+
+fl_status fl_tracks_choose(fl_tracks *tracks, const AVFormatContext *input, int index,
+                           const fl_output_spec *spec, const fl_target *target, fl_carried *carried,
+                           fl_error *err)
+{
+    const AVCodecParameters *track = input->streams[index]->codecpar;
+    fl_status status = FL_OK;
+    *carried = (fl_carried){ -1 };
+    if (is_sound(track) && spec->audio != FL_AUDIO_NONE)
+        status = choose_sound(tracks, input, index, spec->audio, target, carried, err);
+    else if (track->codec_type == AVMEDIA_TYPE_SUBTITLE && !tracks->is_live)
+        status = container_takes(target->muxer, track)
+                     ? find_form(tracks, input, index, AV_CODEC_ID_NONE, false, carried, err)
+                     : fl_fail(err, FL_ERR_USAGE, "the container does not take them");
+    if (status != FL_ERR_USAGE)
+        return status;
+    *carried = (fl_carried){ -1 };
+    fl_error_prefix(err, "'%s' cannot hold the %s %s of track %d: ", spec->url,
+                    avcodec_get_name(track->codec_id), is_sound(track) ? "sound" : "subtitles", index);
+    if (is_sound(track) && spec->audio != FL_AUDIO_AUTO)
+        return fl_error_append(err, "; write to .mkv, or set audio to auto or none"), status;
+    fl_log(FL_LOG_WARNING, tracks->name, "%s, so that track is left out", err->text);
+    return FL_OK;
+}
+
+bool fl_tracks_are_empty(const fl_tracks *tracks)
+{
+    return tracks->count == 0;
+}
+
+void fl_tracks_follow(fl_tracks *tracks, const fl_source_info *source)
+{
+    const AVFormatContext *input = source->container;
+    for (form *f = tracks->forms; f < tracks->forms + tracks->count; f++) {
+        f->input = -1;
+        for (int i = 0; input && i < (int)input->nb_streams; i++)
+            if (is_sound(input->streams[i]->codecpar) && rank_of(input, i) == f->rank)
+                f->input = i;
+        fl_error err;
+        if (input && f->input >= 0 &&
+            fl_sound_expect(f->sound, input->streams[f->input]->codecpar, &err) != FL_OK)
+            fl_log(FL_LOG_WARNING, tracks->name,
+                   "the sound has changed and is left out: %s; set audio to aac", err.text);
+    }
+}
+
+void fl_tracks_feed(fl_tracks *tracks, fl_packet *packet)
+{
+    const int input = packet->stream_index;
+    int untouched = -1;
+    for (int n = 0; n < tracks->count; n++) {
+        if (tracks->forms[n].input == input && tracks->forms[n].sound)
+            fl_sound_feed(tracks->forms[n].sound, packet);
+        else if (tracks->forms[n].input == input)
+            untouched = n;
+    }
+    packet->stream_index = untouched;
+    if (untouched >= 0)
+        tracks->outlet.take(tracks->outlet.context, packet);
+    else
+        av_packet_free(&packet);
+}
+
+void fl_tracks_fill(fl_tracks *tracks, double seconds, double lag)
+{
+    for (int n = 0; n < tracks->count; n++)
+        if (tracks->forms[n].sound)
+            fl_sound_fill(tracks->forms[n].sound, seconds - (tracks->forms[n].input < 0 ? 0 : lag));
+}
+
+void fl_tracks_flush(fl_tracks *tracks)
+{
+    for (int n = 0; n < tracks->count; n++)
+        if (tracks->forms[n].sound)
+            fl_sound_flush(tracks->forms[n].sound);
 }

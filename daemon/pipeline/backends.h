@@ -21,6 +21,9 @@ typedef struct {
 
 void fl_backends_close(fl_backends *backends);
 
+/* Fails if a fault has ruined a GPU's context, which only a new process can mend. */
+FL_MUST_USE fl_status fl_backends_check(fl_backends *backends, fl_error *err);
+
 typedef struct {
     fl_backend *backend;
     fl_error reason; /* Why auto took the CPU; empty otherwise. */

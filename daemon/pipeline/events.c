@@ -59,13 +59,14 @@ fl_status fl_event_log_write(fl_event_log *log, fl_moment moment, const fl_findi
         json_array_append_new(boxes, json_pack("[ffff]", box[0], box[1], box[2], box[3]));
     }
     // clang-format off
-    return fl_json_write_line(log->stream, json_pack("{so sf so ss so sI so}",
+    return fl_json_write_line(log->stream, json_pack("{so sf so ss so sI so so*}",
         "time", time_now(),
         "pts", moment.seconds,
         "pipeline", fl_json_text(log->spec->name ? log->spec->name : "convert"),
         "type", finding->type,
         "input", fl_json_text(moment.input),
         "frame", (json_int_t)moment.frame,
-        "boxes", boxes), err);
+        "boxes", boxes,
+        "reason", moment.reason ? fl_json_text(moment.reason) : NULL), err);
     // clang-format on
 }

@@ -1,11 +1,12 @@
 /* One input through its filters to its outputs. docs/architecture.md has the way of a frame.
  * Ownership: the spec and the job outlive the run, and the back ends outlive the stats.
- * Threads: the caller becomes the decoder thread; the others start and end inside the call. */
+ * Threads: the caller feeds the ring, or watches over the thread that does; the others start and end inside
+ * the call. */
 #pragma once
 
 #include "media/source.h"
 #include "pipeline/events.h"
-#include "pipeline/stats.h"
+#include "pipeline/monitor.h"
 
 /* Moments in a frame's life on the three streams. */
 typedef enum {
@@ -30,9 +31,14 @@ typedef struct {
 
     /* The rest may be left out. */
     fl_progress *progress;
-    fl_event_log *events;            /* Unless the spec names a file for events. */
-    bool stop_discards;              /* A video that the stop cuts short is not kept. */
-    fl_arena *arena;                 /* On the back end of `choice`. */
+    fl_event_log *events; /* Unless the spec names a file for events. */
+    fl_monitor *monitor;
+    _Atomic(fl_shared_spec *)
+        *newer_filters;   /* Any thread may leave a spec here, whose filters then take over. */
+    bool waits_for_input; /* A live input that cannot be opened at first is no failure. */
+    bool only_plans;      /* It ends when the first picture has been planned for, and writes nothing. */
+    bool stop_discards;   /* A video that the stop cuts short is not kept. */
+    fl_arena *arena;      /* On the back end of `choice`. */
     const fl_backend_choice *choice; /* Made already, for a job that this run is part of. */
     fl_source *source;               /* Read instead of the spec's input; the run closes it. */
     /* Called on the completion thread, for each frame in order. Marks are seconds since the first frame's

@@ -1,11 +1,13 @@
 #include "pipeline/ring.h"
 
+#include "pipeline/thread.h"
+
 void fl_ring_init(fl_ring *ring, int slots)
 {
     *ring = (fl_ring){ .slots = slots };
     pthread_mutex_init(&ring->lock, NULL);
     for (int stage = 0; stage < FL_RING_STAGES; stage++)
-        pthread_cond_init(&ring->ready[stage], NULL);
+        fl_condition_init(&ring->ready[stage]);
 }
 
 void fl_ring_destroy(fl_ring *ring)
@@ -37,6 +39,25 @@ bool fl_ring_acquire(fl_ring *ring, fl_ring_stage stage, int64_t *number)
     *number = ring->released[stage];
     pthread_mutex_unlock(&ring->lock);
     return acquired;
+}
+
+bool fl_ring_wait_for_room(fl_ring *ring, double deadline)
+{
+    pthread_mutex_lock(&ring->lock);
+    while (!may_go_on(ring, FL_RING_DECODE) &&
+           fl_condition_wait(&ring->ready[FL_RING_DECODE], &ring->lock, deadline)) {
+    }
+    const bool has_room = may_go_on(ring, FL_RING_DECODE);
+    pthread_mutex_unlock(&ring->lock);
+    return has_room;
+}
+
+void fl_ring_wait_for_earlier_frames(fl_ring *ring)
+{
+    pthread_mutex_lock(&ring->lock);
+    while (ring->released[FL_RING_COMPLETE] < ring->released[FL_RING_FILTER])
+        pthread_cond_wait(&ring->ready[FL_RING_FILTER], &ring->lock);
+    pthread_mutex_unlock(&ring->lock);
 }
 
 void fl_ring_release(fl_ring *ring, fl_ring_stage stage)

@@ -27,5 +27,9 @@ void fl_ring_destroy(fl_ring *ring);
 FL_MUST_USE bool fl_ring_acquire(fl_ring *ring, fl_ring_stage stage, int64_t *number);
 void fl_ring_release(fl_ring *ring, fl_ring_stage stage);
 
+/* The decoder's way to acquire, with a deadline that goes by fl_now. */
+FL_MUST_USE bool fl_ring_wait_for_room(fl_ring *ring, double deadline);
+/* The filter stage, while it has a frame: waits until all before that one are complete. */
+void fl_ring_wait_for_earlier_frames(fl_ring *ring);
 /* The decoder's thread, after its last release. */
 void fl_ring_close(fl_ring *ring);

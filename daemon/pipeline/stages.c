@@ -3,29 +3,11 @@
 #include "pipeline/state.h"
 
 #include <stdlib.h>
-#include <time.h>
 
-#include "base/log.h"
+#include "base/clock.h"
 
 /* Timed events slow the streams a little, so after the first frames only some are marked. */
 enum { MARK_PERIOD = 32 };
-
-static fl_status make_plan(fl_pipeline *p, const fl_format *input, fl_error *err)
-{
-    p->request.input = *input;
-    return fl_plan_create(&p->plan, &p->request, p->compute, err);
-}
-
-/* Rare enough to be worth one wait: the old plan's memory can then serve the new one. */
-static fl_status replan(fl_pipeline *p, const fl_format *input, fl_error *err)
-{
-    fl_log(FL_LOG_DEBUG, p->spec->name, "the picture's format changes; it is now %dx%d", input->width,
-           input->height);
-    FL_TRY(fl_stream_finish(p->compute, err));
-    fl_plan_destroy(p->plan);
-    p->plan = NULL;
-    return make_plan(p, input, err);
-}
 
 typedef struct {
     uint8_t *start;
@@ -73,24 +55,38 @@ static fl_status queue_upload(fl_pipeline *p, fl_slot *slot, fl_picture *reachab
     return fl_stream_check(p->upload, err);
 }
 
-static fl_status queue_filters(fl_pipeline *p, fl_slot *slot, const fl_picture *input, int64_t index,
-                               fl_error *err)
+/* A live frame's time is that of its arrival, since few cameras' clocks are set. */
+static fl_frame_time time_of(const fl_pipeline *p, const fl_slot *slot)
+{
+    const double position = fl_seconds(slot->input->pts, p->time_base);
+    const double wall =
+        p->is_live ? fl_wall_now() - (fl_now() - slot->input->arrival) : p->wall_origin + position;
+    return (fl_frame_time){ wall, position, slot->number };
+}
+
+static fl_status queue_filters(fl_pipeline *p, fl_slot *slot, const fl_picture *input, fl_error *err)
 {
     fl_picture outputs[FL_MAX_BRANCHES];
+    fl_plan_frame frame = { input, outputs, slot->results.data, (int)(slot - p->slots),
+                            .time = time_of(p, slot) };
     for (int b = 0; b < p->branch_count; b++) {
         const fl_format *format = &p->branches[b].info->format;
+        if (!fl_branch_claim(&p->branches[b], slot->input)) {
+            frame.skipped_branches |= 1U << b;
+            outputs[b] = (fl_picture){ *format };
+            continue;
+        }
         FL_TRY(fl_frame_from_pool(&slot->downloads[b], p->branches[b].pool, format, err));
-        slot->downloads[b]->pts = slot->input->pts;
-        slot->downloads[b]->duration = slot->input->duration;
-        outputs[b] =
-            p->is_direct ? slot->downloads[b]->picture : fl_picture_in(format, slot->filtered[b].data);
+        fl_frame *download = slot->downloads[b];
+        download->pts = slot->input->pts;
+        download->duration = slot->input->duration;
+        download->arrival = slot->input->arrival;
+        download->is_card = slot->shows_card;
+        outputs[b] = p->is_direct ? download->picture : fl_picture_in(format, slot->filtered[b].data);
     }
     fl_stream_await(p->compute, slot->upload_done);
     mark(slot, p->compute, FL_MARK_FILTER_START);
-    const fl_ratio unit = p->source->info.time_base;
-    const fl_frame_time when = { (double)time(NULL), (double)slot->input->pts * unit.num / unit.den, index };
-    fl_plan_run(p->plan, p->compute,
-                &(fl_plan_frame){ input, outputs, slot->results.data, (int)(slot - p->slots), .time = when });
+    fl_plan_run(slot->shows_card ? p->card.plan : p->plan, p->compute, &frame);
     mark(slot, p->compute, FL_MARK_FILTER_END);
     fl_stream_record(p->compute, slot->filter_done);
     return fl_stream_check(p->compute, err);
@@ -101,23 +97,33 @@ static fl_status queue_download(fl_pipeline *p, fl_slot *slot, fl_error *err)
     fl_stream_await(p->download, slot->filter_done);
     mark(slot, p->download, FL_MARK_DOWNLOAD_START);
     for (int b = 0; !p->is_direct && b < p->branch_count; b++)
-        fl_stream_copy(p->download, slot->downloads[b]->buffer->block.data, slot->filtered[b].data,
-                       slot->filtered[b].bytes);
+        if (slot->downloads[b])
+            fl_stream_copy(p->download, slot->downloads[b]->buffer->block.data, slot->filtered[b].data,
+                           slot->filtered[b].bytes);
     mark(slot, p->download, FL_MARK_DOWNLOAD_END);
     fl_stream_record(p->download, slot->download_done);
     return fl_stream_check(p->download, err);
 }
 
-static fl_status queue_frame(fl_pipeline *p, fl_slot *slot, int64_t index, fl_error *err)
+static fl_status queue_frame(fl_pipeline *p, fl_slot *slot, fl_error *err)
 {
-    if (!fl_format_equal(&slot->input->picture.format, &p->request.input))
-        FL_TRY(replan(p, &slot->input->picture.format, err));
-    if (index == 0 && p->epoch)
+    if (!slot->input->is_card)
+        FL_TRY(fl_planning_update(p, &slot->input->picture.format, err));
+    slot->shows_card = slot->input->is_card || !p->plan;
+    slot->number = p->frames_filtered;
+    p->frames_filtered += !slot->shows_card;
+    if (slot->number == 0 && p->epoch)
         fl_stream_record(p->upload, p->epoch);
-    slot->is_marked = p->epoch || index < MARK_PERIOD || index % MARK_PERIOD == 0;
+    slot->is_marked =
+        !slot->shows_card && (p->epoch || slot->number < MARK_PERIOD || slot->number % MARK_PERIOD == 0);
     fl_picture input;
-    FL_TRY(queue_upload(p, slot, &input, err));
-    FL_TRY(queue_filters(p, slot, &input, index, err));
+    if (slot->shows_card) {
+        FL_TRY(fl_card_prepare(&p->card, &p->request, p->spec->name, p->compute, err));
+        input = p->card.input;
+    } else {
+        FL_TRY(queue_upload(p, slot, &input, err));
+    }
+    FL_TRY(queue_filters(p, slot, &input, err));
     return queue_download(p, slot, err);
 }
 
@@ -129,7 +135,10 @@ static void *run_filter_thread(void *argument)
          fl_ring_release(&p->ring, FL_RING_FILTER)) {
         fl_slot *slot = &p->slots[n % p->slot_count];
         slot->input = p->inputs[n % (p->slot_count + 1)];
-        if (!p->failed && fl_pipeline_check(p, queue_frame(p, slot, n, &err), &err))
+        fl_monitor_busy(p->monitor, FL_STAGE_FILTER, 0, 0);
+        const bool is_queued = !p->failed && fl_pipeline_check(p, queue_frame(p, slot, &err), &err);
+        fl_monitor_idle(p->monitor, FL_STAGE_FILTER, 0);
+        if (is_queued)
             continue;
         /* The slot's events may not cover what was queued, and its memory is about to be given back. */
         fl_pipeline_check(p, fl_stream_finish(p->upload, &err), &err);
@@ -146,8 +155,10 @@ static fl_status read_marks(fl_pipeline *p, const fl_slot *slot, fl_error *err)
         double seconds;
         FL_TRY(fl_event_elapsed(pair[0], pair[1], &seconds, err));
         /* The first frame pays for loading the kernels, so it counts only if it is the only one. */
-        const fl_timer before = p->frames_completed == 1 ? (fl_timer){ 0 } : p->timers[stage];
+        const fl_timer before = slot->number == 1 ? (fl_timer){ 0 } : p->timers[stage];
         p->timers[stage] = (fl_timer){ before.seconds + seconds, before.count + 1 };
+        if (slot->number > 0)
+            fl_monitor_time_stage(p->monitor, stage, 0, seconds);
     }
     if (p->job->on_marks) {
         double marks[FL_MARK_COUNT];
@@ -161,23 +172,26 @@ static fl_status read_marks(fl_pipeline *p, const fl_slot *slot, fl_error *err)
 static void report_finding(void *context, const fl_finding *finding)
 {
     fl_pipeline *p = context;
-    const fl_ratio unit = p->source->info.time_base;
-    const int64_t pts = p->slots[p->frames_completed % p->slot_count].input->pts;
-    const fl_moment moment = { p->spec->input.url, p->frames_completed, (double)pts * unit.num / unit.den };
-    fl_error err;
-    fl_pipeline_check(p, fl_event_log_write(p->job->events, moment, finding, &err), &err);
+    const fl_slot *slot = &p->slots[p->frames_completed % p->slot_count];
+    fl_pipeline_report(
+        p, (fl_moment){ p->spec->input.url, slot->number, fl_seconds(slot->input->pts, p->time_base) },
+        finding);
 }
 
 static void complete(fl_pipeline *p, fl_slot *slot)
 {
     fl_error err;
+    fl_monitor_busy(p->monitor, FL_STAGE_FILTER, 1, 0);
     const bool sound = fl_pipeline_check(p, fl_event_wait(slot->download_done, &err), &err) &&
                        fl_pipeline_check(p, slot->is_marked ? read_marks(p, slot, &err) : FL_OK, &err);
-    if (sound && p->spec->events)
+    if (sound && p->spec->events && !slot->shows_card)
         fl_results_collect(&p->request, slot->results.data, report_finding, p);
+    fl_monitor_idle(p->monitor, FL_STAGE_FILTER, 1);
     fl_frame_free(slot->input);
     slot->input = NULL;
     for (int b = 0; b < p->branch_count; b++) {
+        if (!slot->downloads[b])
+            continue;
         if (sound && p->job->on_frame)
             p->job->on_frame(p->job->context, b, slot->downloads[b]);
         if (sound)
@@ -211,17 +225,11 @@ static fl_status set_up_slot(fl_pipeline *p, fl_slot *slot, fl_error *err)
     for (int b = 0; !p->is_direct && b < p->branch_count; b++)
         FL_TRY(fl_block_reserve(&slot->filtered[b], &p->account, FL_MEMORY_DEVICE,
                                 fl_picture_bytes(&p->branches[b].info->format), err));
-    return fl_block_reserve(&slot->results, &p->account, FL_MEMORY_PINNED, fl_results_bytes(&p->request),
-                            err);
+    return FL_OK;
 }
 
 fl_status fl_stages_start(fl_pipeline *p, const fl_frame *first, fl_error *err)
 {
-    p->request = (fl_plan_request){ &p->account, .trunk = &p->spec->filters, .branch_count = p->branch_count,
-                                    .slot_count = p->slot_count };
-    for (int b = 0; b < p->branch_count; b++)
-        p->request.branches[b] =
-            (fl_branch_request){ &p->branches[b].spec->filters, p->branches[b].info->format };
     p->slots = calloc(p->slot_count, sizeof *p->slots);
     if (!p->slots)
         return fl_fail_memory(err);
@@ -232,7 +240,7 @@ fl_status fl_stages_start(fl_pipeline *p, const fl_frame *first, fl_error *err)
     }
     if (p->job->on_marks)
         FL_TRY(fl_event_create(p->choice.backend, FL_EVENT_TIMED, &p->epoch, err));
-    FL_TRY(make_plan(p, &first->picture.format, err));
+    FL_TRY(fl_planning_start(p, &first->picture.format, err));
     FL_TRY(fl_thread_start(&p->filter_thread, "fl-filter", run_filter_thread, p, err));
     return fl_thread_start(&p->completion_thread, "fl-complete", run_completion_thread, p, err);
 }
@@ -260,5 +268,4 @@ void fl_stages_free(fl_pipeline *p)
     }
     free(p->slots);
     fl_event_destroy(p->epoch);
-    fl_plan_destroy(p->plan);
 }

@@ -5,16 +5,16 @@
 #include "base/log.h"
 #include "pipeline/json.h"
 
-static const char *const stage_names[FL_STAGE_COUNT] = { "decode",   "upload", "filter",
-                                                         "download", "encode", "write" };
+const char *const fl_stage_names[FL_STAGE_COUNT] = { "decode",   "upload", "filter",
+                                                     "download", "encode", "write" };
 
-static fl_stage bottleneck(const fl_stats *stats)
+const char *fl_bottleneck(const double stage_seconds[FL_STAGE_COUNT])
 {
     fl_stage slowest = FL_STAGE_DECODE;
     for (fl_stage stage = 0; stage < FL_STAGE_COUNT; stage++)
-        if (stats->stage_seconds[stage] > stats->stage_seconds[slowest])
+        if (stage_seconds[stage] > stage_seconds[slowest])
             slowest = stage;
-    return slowest;
+    return fl_stage_names[slowest];
 }
 
 static const char *common_name(const char *so_far, const char *next)
@@ -45,11 +45,13 @@ void fl_stats_log(const fl_stats *stats, const char *name)
                  count == 1 ? "" : "s", stats->seconds);
     if (count > 1 && !stats->files.lanes)
         fl_error_append(&line, " (%.0f fps, slowest stage: %s)", (double)stats->frames_out / stats->seconds,
-                        stage_names[bottleneck(stats)]);
+                        fl_bottleneck(stats->stage_seconds));
     fl_error_append(&line, " on %s (%s%s%s)", backend->kind_name, backend->name,
                     stats->choice.reason.text[0] ? "; " : "", stats->choice.reason.text);
     for (int i = 0; i < stats->output_count; i++)
         fl_error_append(&line, "%s %s", i ? "," : " to", stats->outputs[i].url);
+    if (stats->frames_dropped)
+        fl_error_append(&line, "; dropped: %lld", (long long)stats->frames_dropped);
     if (stats->files.skipped)
         fl_error_append(&line, "; skipped as existing: %d", stats->files.skipped);
     if (stats->files.not_media)
@@ -66,11 +68,17 @@ static json_t *files_or_null(fl_file_counts files)
                      files.lanes);
 }
 
+json_t *fl_stages_to_json(const double stage_seconds[FL_STAGE_COUNT])
+{
+    json_t *stages = json_object();
+    for (fl_stage stage = 0; stage < FL_STAGE_COUNT; stage++)
+        json_object_set_new(stages, fl_stage_names[stage], json_real(stage_seconds[stage] * 1e3));
+    return stages;
+}
+
 static json_t *to_json(const fl_stats *stats)
 {
-    json_t *stages = json_object(), *outputs = json_array();
-    for (fl_stage stage = 0; stage < FL_STAGE_COUNT; stage++)
-        json_object_set_new(stages, stage_names[stage], json_real(stats->stage_seconds[stage] * 1e3));
+    json_t *outputs = json_array();
     for (int i = 0; i < stats->output_count; i++)
         json_array_append_new(outputs, json_pack("{so ss sI}", "url", fl_json_text(stats->outputs[i].url),
                                                  "encoder", stats->outputs[i].encoder, "frames",
@@ -93,8 +101,8 @@ static json_t *to_json(const fl_stats *stats)
         "host_frame_copies", (json_int_t)stats->host_frame_copies,
         "device_bytes", (json_int_t)stats->device_bytes,
         "pinned_bytes", (json_int_t)stats->pinned_bytes,
-        "stage_ms", stages,
-        "bottleneck", stage_names[bottleneck(stats)],
+        "stage_ms", fl_stages_to_json(stats->stage_seconds),
+        "bottleneck", fl_bottleneck(stats->stage_seconds),
         "branches", stats->branch_count,
         "outputs", outputs,
         "files", files_or_null(stats->files),

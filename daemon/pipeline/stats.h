@@ -1,6 +1,8 @@
 /* What a finished job did. Everything here is counted or timed. Threads: its owner's. */
 #pragma once
 
+#include <jansson.h>
+
 #include "pipeline/backends.h"
 
 typedef enum {
@@ -13,6 +15,11 @@ typedef enum {
     FL_STAGE_COUNT
 } fl_stage;
 
+extern const char *const fl_stage_names[FL_STAGE_COUNT];
+/* The slowest stage's name; and each stage's time in milliseconds, by its name. */
+const char *fl_bottleneck(const double stage_seconds[FL_STAGE_COUNT]);
+json_t *fl_stages_to_json(const double stage_seconds[FL_STAGE_COUNT]);
+
 /* A folder's files. The damaged ones were converted too. */
 typedef struct {
     int converted, damaged, failed, skipped, not_media;
@@ -21,7 +28,9 @@ typedef struct {
 
 typedef struct {
     fl_backend_choice choice;
-    const char *decoder;
+    const char *codec, *decoder;
+    fl_format input;
+    fl_ratio frame_rate;
     fl_error decoder_reason;
     fl_error damage; /* Empty unless part of the input was lost. */
     int64_t frames_in, frames_out, frames_dropped;
@@ -34,7 +43,9 @@ typedef struct {
     struct {
         const char *url, *encoder;
         int64_t frames;
+        int width, height, branch;
     } outputs[FL_MAX_OUTPUTS];
+    bool has_lost_outputs; /* Set on failure too: every output has failed for good. */
 } fl_stats;
 
 /* Adds one run of a folder to the whole's counts and mean times. */

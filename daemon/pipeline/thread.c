@@ -1,5 +1,11 @@
 #include "pipeline/thread.h"
 
+#include <math.h>
+
+#include "base/clock.h"
+
+static const double STOP_POLL_SECONDS = 0.05;
+
 fl_status fl_thread_start(fl_thread *thread, const char *name, void *(*run)(void *), void *argument,
                           fl_error *err)
 {
@@ -15,4 +21,30 @@ void fl_thread_join(fl_thread *thread)
     if (thread->started)
         pthread_join(thread->handle, NULL);
     thread->started = false;
+}
+
+void fl_condition_init(pthread_cond_t *condition)
+{
+    pthread_condattr_t monotonic;
+    pthread_condattr_init(&monotonic);
+    pthread_condattr_setclock(&monotonic, CLOCK_MONOTONIC);
+    pthread_cond_init(condition, &monotonic);
+    pthread_condattr_destroy(&monotonic);
+}
+
+bool fl_condition_wait(pthread_cond_t *condition, pthread_mutex_t *lock, double deadline)
+{
+    if (isinf(deadline))
+        return pthread_cond_wait(condition, lock) == 0;
+    const struct timespec until = fl_timespec(deadline);
+    return pthread_cond_timedwait(condition, lock, &until) == 0;
+}
+
+bool fl_sleep_until(double deadline, const atomic_int *stop)
+{
+    for (double left; !*stop && (left = deadline - fl_now()) > 0;) {
+        const struct timespec nap = fl_timespec(fmin(left, STOP_POLL_SECONDS));
+        nanosleep(&nap, NULL);
+    }
+    return !*stop;
 }

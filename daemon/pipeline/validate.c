@@ -4,16 +4,19 @@
 #include <unistd.h>
 
 #include "base/log.h"
+#include "config/load.h"
 #include "media/output_file.h"
+#include "media/pattern.h"
 #include "media/source.h"
 #include "media/target.h"
+#include "pipeline/filter_files.h"
 
 enum { MAX_WRITTEN = FL_MAX_OUTPUTS + 2 };
 
 typedef struct {
     const fl_pipeline_spec *specs;
     int count;
-    bool about_to_run;
+    fl_purpose purpose;
     fl_status worst;
 } validation;
 
@@ -63,6 +66,8 @@ static bool collide(const char *a, const char *b, bool both_reports)
 {
     if (is_standard_stream(a) && is_standard_stream(b))
         return !both_reports;
+    if (fl_url_has_scheme(a, "rtsp,rtsps,rtmp,rtmps"))
+        return strcmp(a, b) == 0;
     return fl_url_is_path(a) && fl_url_is_path(b) && fl_same_file(a, b);
 }
 
@@ -78,7 +83,7 @@ static fl_status check_conflicts(const validation *v, const fl_pipeline_spec *sp
         for (int i = 0; other <= spec && i < (other == spec ? index : others.count); i++)
             if (collide(url, others.urls[i], index >= spec->output_count && i >= other->output_count))
                 return fl_fail(err, FL_ERR_USAGE,
-                               "two things would be written to '%s'; give each its own file", url);
+                               "two things would be written to '%s'; give each its own name", url);
     }
     return FL_OK;
 }
@@ -87,25 +92,52 @@ static fl_status check_place(const validation *v, const fl_pipeline_spec *spec, 
 {
     const char *url = written_by(spec).urls[index];
     const bool is_report = index >= spec->output_count;
-    if (is_standard_stream(url) && !is_report && v->about_to_run && isatty(STDOUT_FILENO))
+    if (is_standard_stream(url) && !is_report && v->purpose == FL_TO_RUN && isatty(STDOUT_FILENO))
         return fl_fail(err, FL_ERR_USAGE,
                        "standard output is a terminal; pipe it to a player, or name a file");
     if (is_report ? is_standard_stream(url) : !fl_url_is_path(url))
         return FL_OK;
-    const fl_status status = fl_output_file_check(url, is_report || spec->outputs[index].overwrite,
-                                                  spec->outputs[0].makes_folders, err);
-    if (status == FL_OK || v->about_to_run)
+    const fl_output_spec *output = is_report ? NULL : &spec->outputs[index];
+    const bool is_pattern = output && fl_output_is_pattern(output), is_live = fl_pipeline_is_live(spec);
+    if (output && !is_pattern && (is_live || spec->origin) &&
+        fl_looks_like_pattern(strrchr(url, '/') ? strrchr(url, '/') : url))
+        return fl_fail(err, FL_ERR_USAGE,
+                       "'%s' is a pattern, which needs a length of segment; add segment = 60", url);
+    /* A recording's disk may be mounted later, and its writer says so if it is not. */
+    if (v->purpose == FL_TO_RELOAD || (is_pattern && is_live && v->purpose == FL_TO_RUN))
+        return FL_OK;
+    const bool may_replace =
+        !output || output->overwrite || is_pattern || (is_live && fl_output_is_playlist(output));
+    const fl_status status =
+        fl_output_file_check(is_pattern ? fl_pattern_expand(url, time(NULL)).text : url, may_replace,
+                             is_pattern || spec->outputs[0].makes_folders, err);
+    if (status == FL_OK || v->purpose == FL_TO_RUN)
         return status;
     fl_log(FL_LOG_WARNING, spec->origin, "%s", err->text);
     return FL_OK;
+}
+
+static bool has_mask(const fl_chain *chain)
+{
+    for (int i = 0; i < chain->count; i++)
+        if (strcmp(chain->links[i].filter->name, "mask") == 0)
+            return true;
+    return false;
 }
 
 static void check_chains(validation *v, const fl_pipeline_spec *spec)
 {
     fl_error err;
     note(v, spec, fl_chain_check(&spec->filters, &err), &err);
-    for (int i = 0; i < spec->output_count; i++)
+    for (int i = 0; i < spec->output_count; i++) {
         note(v, spec, fl_chain_check(&spec->outputs[i].filters, &err), &err);
+        if (v->purpose == FL_TO_CHECK && has_mask(&spec->outputs[i].filters))
+            fl_log(
+                FL_LOG_WARNING, spec->origin,
+                "the mask of '%s' covers that output alone; put it under masks to cover every picture that "
+                "leaves the pipeline",
+                spec->outputs[i].url);
+    }
 }
 
 static void validate_pipeline(validation *v, const fl_pipeline_spec *spec)
@@ -127,10 +159,18 @@ static void validate_pipeline(validation *v, const fl_pipeline_spec *spec)
             note(v, spec, check_place(v, spec, i, &err), &err);
 }
 
-fl_status fl_validate_pipelines(const fl_pipeline_spec *specs, int count, bool about_to_run)
+fl_status fl_validate_pipelines(const fl_pipeline_spec *specs, int count, fl_purpose purpose)
 {
-    validation v = { specs, count, about_to_run, FL_OK };
+    validation v = { specs, count, purpose, FL_OK };
     for (int i = 0; i < count; i++)
         validate_pipeline(&v, &specs[i]);
     return v.worst;
+}
+
+fl_status fl_read_valid_config(fl_config *config, const char *path, fl_purpose purpose)
+{
+    int problems = fl_config_load(config, path);
+    problems += fl_load_config_filter_files(config, path);
+    const fl_status status = fl_validate_pipelines(config->pipelines, config->pipeline_count, purpose);
+    return problems ? FL_ERR_USAGE : status;
 }

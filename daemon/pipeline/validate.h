@@ -3,6 +3,12 @@
 
 #include "config/spec.h"
 
-/* Logs each problem, and returns FL_OK, or FL_ERR_USAGE if any is the request's fault, or else FL_ERR_IO.
- * Unless `about_to_run`, what is on disk may still change, so an existing output is only a warning. */
-FL_MUST_USE fl_status fl_validate_pipelines(const fl_pipeline_spec *specs, int count, bool about_to_run);
+/* What is on disk is an error only before a run. A check warns of it, since it may still change; and at a
+ * reload it may be the running pipelines' own work. */
+typedef enum { FL_TO_RUN, FL_TO_CHECK, FL_TO_RELOAD } fl_purpose;
+
+/* Logs each problem, and returns FL_OK, or FL_ERR_USAGE if any is the request's fault, or else FL_ERR_IO. */
+FL_MUST_USE fl_status fl_validate_pipelines(const fl_pipeline_spec *specs, int count, fl_purpose purpose);
+/* Reads a config and the files that it names, and does the same. On success or not, fl_config_free follows.
+ */
+FL_MUST_USE fl_status fl_read_valid_config(fl_config *config, const char *path, fl_purpose purpose);

@@ -64,7 +64,7 @@ static fl_status survey_file(const folder_job *f, fl_listed_file *file, fl_lane_
 {
     const fl_pipeline_spec spec = spec_for(f->spec, file);
     fl_source *source;
-    FL_TRY(fl_source_open(&source, &spec.input, f->job->stop, err));
+    FL_TRY(fl_source_open(&source, &(fl_source_request){ &spec.input, f->job->stop }, err));
     const fl_source_info info = source->info;
     source->close(source);
     if (check_target(&spec, err) != FL_OK) {

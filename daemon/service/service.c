@@ -1,97 +1,251 @@
 #include "service/service.h"
 
+#include <poll.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/eventfd.h>
+#include <unistd.h>
 
+#include "base/clock.h"
 #include "base/log.h"
-#include "pipeline/thread.h"
+#include "service/runner.h"
+#include "service/systemd.h"
+
+enum { TEND_MS = 50 };
+static const double STOP_SECONDS = 2.3;
+
+struct fl_service {
+    fl_backends backends;
+    int wake_fd;
+    double stuck_seconds;
+    bool has_config, has_lost_gpu;
+    pthread_mutex_t lock; /* The driving thread changes the rest only under it. */
+    fl_runner **runners;  /* The config's, in its order, and then the retired. */
+    int count;
+    fl_service_summary summary;
+};
+
+fl_status fl_service_create(fl_service **out, fl_error *err)
+{
+    fl_service *s = malloc(sizeof *s);
+    if (!s)
+        return fl_fail_memory(err);
+    *s = (fl_service){ FL_BACKENDS_INIT, eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK), fl_systemd_stuck_seconds(),
+                       .lock = PTHREAD_MUTEX_INITIALIZER, .summary.started = fl_wall_now() };
+    if (s->wake_fd < 0) {
+        free(s);
+        return fl_fail(err, FL_ERR_IO, "cannot make an eventfd: %m; raise the limit on open files");
+    }
+    *out = s;
+    return FL_OK;
+}
+
+void fl_service_destroy(fl_service *s)
+{
+    for (int i = 0; i < s->count; i++)
+        fl_runner_destroy(s->runners[i]);
+    free(s->runners);
+    fl_backends_close(&s->backends);
+    close(s->wake_fd);
+    pthread_mutex_destroy(&s->lock);
+    free(s);
+}
 
 typedef struct {
-    const fl_pipeline_spec *spec;
-    fl_job job;
-    fl_event_log events;
-    fl_thread thread;
-    fl_exit result;
-} runner;
+    int added, removed, changes[FL_SPEC_OTHER + 1];
+} tally;
 
-fl_exit fl_exit_for(fl_status status)
+/* Takes it out of the service's list, if it is there. */
+static fl_runner *runner_for(fl_service *s, fl_pipeline_spec *spec, tally *t)
 {
-    return status == FL_OK || status == FL_END ? FL_EXIT_DONE
-           : status == FL_ERR_USAGE            ? FL_EXIT_USAGE
-                                               : FL_EXIT_FAILED;
-}
-
-fl_exit fl_service_report(const fl_pipeline_spec *spec, fl_status status, const fl_stats *stats,
-                          const fl_error *err)
-{
-    if (status == FL_END)
-        fl_log(FL_LOG_WARNING, spec->name, "stopped before the first frame, so nothing was written");
-    else if (status != FL_OK)
-        fl_log(FL_LOG_ERROR, spec->name, "%s", err->text);
-    if (status != FL_OK)
-        return fl_exit_for(status);
-
-    fl_stats_log(stats, spec->name);
-    fl_error unwritten;
-    if (spec->stats &&
-        fl_stats_write(stats, spec->stats, spec->outputs[0].makes_folders, &unwritten) != FL_OK) {
-        fl_log(FL_LOG_ERROR, spec->name, "%s", unwritten.text);
-        return FL_EXIT_FAILED;
+    fl_shared_spec *shared = fl_spec_share(spec);
+    for (int i = 0; shared && i < s->count; i++) {
+        fl_runner *runner = s->runners[i];
+        if (runner && strcmp(runner->spec->spec.name, shared->spec.name) == 0) {
+            s->runners[i] = NULL;
+            t->changes[fl_runner_update(runner, shared)]++;
+            return runner;
+        }
     }
-    if (stats->damage.text[0])
-        fl_log(FL_LOG_ERROR, spec->name, "%s", stats->damage.text);
-    return stats->damage.text[0] ? FL_EXIT_DAMAGED : FL_EXIT_DONE;
+    t->added++;
+    return shared ? fl_runner_create(shared, &s->backends, s->wake_fd) : NULL;
 }
 
-static void *run_one(void *argument)
+void fl_service_apply(fl_service *s, fl_config *config)
 {
-    runner *r = argument;
-    fl_stats stats;
-    fl_error err;
-    fl_event_log_init(&r->events, r->spec);
-    r->result = fl_service_report(r->spec, fl_pipeline_run(r->spec, &r->job, &stats, &err), &stats, &err);
-    fl_event_log_close(&r->events);
-    return NULL;
-}
-
-/* "Wrong usage" promises that nothing was touched, which holds only if every pipeline ended that way. */
-static fl_exit combine(fl_exit a, fl_exit b)
-{
-    if (a == b)
-        return a;
-    const bool either_failed =
-        a == FL_EXIT_FAILED || a == FL_EXIT_USAGE || b == FL_EXIT_FAILED || b == FL_EXIT_USAGE;
-    return either_failed ? FL_EXIT_FAILED : FL_EXIT_DAMAGED;
-}
-
-fl_exit fl_service_run(const fl_config *config, const atomic_int *stop)
-{
-    runner *runners = calloc(config->pipeline_count, sizeof *runners);
+    fl_runner **runners = calloc(s->count + config->pipeline_count, sizeof(fl_runner *));
     if (!runners) {
-        fl_log(FL_LOG_ERROR, NULL, "out of memory");
-        return FL_EXIT_FAILED;
+        fl_log(FL_LOG_ERROR, NULL, "out of memory, so the config is not applied");
+        return;
     }
-    fl_backends backends = FL_BACKENDS_INIT;
+    tally t = { 0 };
     int count = 0;
-    for (int i = 0; i < config->pipeline_count; i++) {
-        if (!config->pipelines[i].enabled)
+    pthread_mutex_lock(&s->lock);
+    for (fl_pipeline_spec *spec = config->pipelines; spec < config->pipelines + config->pipeline_count;
+         spec++) {
+        if (!spec->enabled)
             continue;
-        runner *r = &runners[count++];
-        *r = (runner){ &config->pipelines[i],
-                       { &backends, stop, .events = &r->events },
-                       .result = FL_EXIT_FAILED };
-        fl_error err;
-        if (fl_thread_start(&r->thread, "fl-decode", run_one, r, &err) != FL_OK)
-            fl_log(FL_LOG_ERROR, r->spec->name, "%s", err.text);
+        runners[count] = runner_for(s, spec, &t);
+        if (!runners[count])
+            fl_log(FL_LOG_ERROR, NULL, "out of memory, so a pipeline is left out");
+        count += runners[count] != NULL;
     }
-    if (count == 0)
-        fl_log(FL_LOG_WARNING, NULL, "no pipeline is enabled");
+    s->summary.pipelines = count;
+    for (int i = 0; i < s->count; i++) {
+        if (!s->runners[i])
+            continue;
+        t.removed += !s->runners[i]->is_retired;
+        s->runners[i]->is_retired = true;
+        fl_runner_stop(runners[count++] = s->runners[i]);
+    }
+    free(s->runners);
+    s->runners = runners;
+    s->count = count;
+    s->summary.reloads += s->has_config;
+    s->summary.is_last_reload_refused = false;
+    pthread_mutex_unlock(&s->lock);
 
-    fl_exit result = FL_EXIT_DONE;
-    for (int i = 0; i < count; i++) {
-        fl_thread_join(&runners[i].thread);
-        result = i == 0 ? runners[i].result : combine(result, runners[i].result);
+    if (s->has_config)
+        fl_log(FL_LOG_INFO, NULL,
+               "reloaded: %d untouched, %d with new filters, %d restarted, %d added, %d removed",
+               t.changes[FL_SPEC_SAME], t.changes[FL_SPEC_OTHER_FILTERS], t.changes[FL_SPEC_OTHER], t.added,
+               t.removed);
+    if (s->summary.pipelines == 0)
+        fl_log(FL_LOG_WARNING, NULL, "no pipeline is enabled");
+    s->has_config = true;
+}
+
+void fl_service_refuse(fl_service *s)
+{
+    fl_log(FL_LOG_ERROR, NULL, "the new config is refused, and the old one stays in force");
+    pthread_mutex_lock(&s->lock);
+    s->summary.reloads_refused++;
+    s->summary.is_last_reload_refused = true;
+    pthread_mutex_unlock(&s->lock);
+}
+
+/* Returns how many are not idle. */
+static int tend_runners(fl_service *s)
+{
+    int busy = 0;
+    for (int i = s->count - 1; i >= 0; i--) {
+        fl_runner *runner = s->runners[i];
+        fl_error err;
+        if (fl_runner_tend(runner) && !s->has_lost_gpu && fl_backends_check(&s->backends, &err) != FL_OK) {
+            fl_log(FL_LOG_ERROR, NULL, "the GPU is lost to this process, which therefore ends: %s", err.text);
+            s->has_lost_gpu = true;
+        }
+        busy += !fl_runner_is_idle(runner);
+        if (runner->is_retired && fl_runner_is_idle(runner)) {
+            pthread_mutex_lock(&s->lock);
+            s->runners[i] = s->runners[--s->count];
+            pthread_mutex_unlock(&s->lock);
+            fl_runner_destroy(runner);
+        }
     }
-    fl_backends_close(&backends);
-    free(runners);
-    return result;
+    return busy;
+}
+
+static void wait_a_moment(const fl_service *s)
+{
+    eventfd_t unused;
+    if (poll(&(struct pollfd){ s->wake_fd, POLLIN }, 1, TEND_MS) > 0)
+        eventfd_read(s->wake_fd, &unused);
+}
+
+bool fl_service_tend(fl_service *s)
+{
+    /* A reload that switches every pipeline off may be followed by one that switches some on. */
+    const bool awaits_config = s->summary.pipelines == 0 && s->summary.reloads > 0;
+    if ((tend_runners(s) == 0 && !awaits_config) || s->has_lost_gpu)
+        return false;
+    wait_a_moment(s);
+    return true;
+}
+
+static fl_exit result_of(const fl_service *s, bool by_signal)
+{
+    fl_exit result = FL_EXIT_DONE;
+    for (int i = 0; i < s->summary.pipelines; i++) {
+        const fl_runner *runner = s->runners[i];
+        const fl_exit own =
+            by_signal && fl_pipeline_is_live(&runner->spec->spec) ? FL_EXIT_DONE : runner->result;
+        result = i == 0 ? own : fl_exits_combine(result, own);
+    }
+    return s->has_lost_gpu ? FL_EXIT_FAILED : result;
+}
+
+static void abandon_live_pipelines(const fl_service *s, bool by_signal)
+{
+    for (int i = 0; i < s->count; i++)
+        if (!fl_runner_is_idle(s->runners[i]) && !fl_pipeline_is_live(&s->runners[i]->spec->spec))
+            return;
+    for (int i = 0; i < s->count; i++)
+        if (!fl_runner_is_idle(s->runners[i]))
+            fl_log(FL_LOG_WARNING, s->runners[i]->spec->spec.name,
+                   "it has not stopped in time, and is left as it is");
+    _exit(result_of(s, by_signal));
+}
+
+fl_exit fl_service_stop(fl_service *s, bool by_signal)
+{
+    const double deadline = fl_now() + STOP_SECONDS;
+    pthread_mutex_lock(&s->lock);
+    s->summary.is_stopping = true;
+    pthread_mutex_unlock(&s->lock);
+    for (int i = 0; i < s->count; i++) {
+        /* What failed earlier has been said, and is no reason to call a requested stop a failure. */
+        if (by_signal)
+            s->runners[i]->result = FL_EXIT_DONE;
+        fl_runner_stop(s->runners[i]);
+    }
+    while (tend_runners(s) > 0) {
+        if (fl_now() > deadline)
+            abandon_live_pipelines(s, by_signal);
+        wait_a_moment(s);
+    }
+    return result_of(s, by_signal);
+}
+
+void fl_service_visit(fl_service *s,
+                      void (*visit)(void *context, const fl_pipeline_spec *spec,
+                                    const fl_pipeline_status *status),
+                      void *context)
+{
+    pthread_mutex_lock(&s->lock);
+    for (int i = 0; i < s->summary.pipelines; i++) {
+        fl_pipeline_status status;
+        fl_monitor_read(s->runners[i]->monitor, &status);
+        visit(context, &s->runners[i]->spec->spec, &status);
+    }
+    pthread_mutex_unlock(&s->lock);
+}
+
+static void count_live(void *count, const fl_pipeline_spec *spec, const fl_pipeline_status *status)
+{
+    (void)spec;
+    *(int *)count += status->input.state == FL_LIVE;
+}
+
+fl_service_summary fl_service_summarise(fl_service *s)
+{
+    pthread_mutex_lock(&s->lock);
+    fl_service_summary summary = s->summary;
+    pthread_mutex_unlock(&s->lock);
+    fl_service_visit(s, count_live, &summary.live);
+    return summary;
+}
+
+bool fl_service_is_stuck(fl_service *s, fl_error *what)
+{
+    const char *stage = NULL;
+    pthread_mutex_lock(&s->lock);
+    for (int i = 0; !stage && i < s->count; i++) {
+        stage = fl_monitor_find_stuck(s->runners[i]->monitor, s->stuck_seconds);
+        if (stage)
+            fl_error_set(what, "the %s stage of %s has been stuck for %g s", stage,
+                         s->runners[i]->spec->spec.name, s->stuck_seconds);
+    }
+    pthread_mutex_unlock(&s->lock);
+    return stage != NULL;
 }

@@ -1,17 +1,37 @@
-/* Runs pipelines to their end, and tells the user how each went.
- * Threads: any; fl_service_run starts one more for each pipeline. */
+/* The set of running pipelines.
+ * Threads: one drives it. Any may call the last three functions, as long as it exists. */
 #pragma once
 
-#include "pipeline/pipeline.h"
+#include "service/outcome.h"
 
-/* The process's exit statuses. */
-typedef enum { FL_EXIT_DONE, FL_EXIT_FAILED, FL_EXIT_USAGE, FL_EXIT_DAMAGED } fl_exit;
+typedef struct fl_service fl_service;
 
-fl_exit fl_exit_for(fl_status status);
+FL_MUST_USE fl_status fl_service_create(fl_service **out, fl_error *err);
+/* After fl_service_stop. */
+void fl_service_destroy(fl_service *service);
 
-/* Logs how a run ended, and writes its stats if they were asked for. */
-fl_exit fl_service_report(const fl_pipeline_spec *spec, fl_status status, const fl_stats *stats,
-                          const fl_error *err);
+/* Takes the config's pipelines over, and starts, changes and stops what differs from before. */
+void fl_service_apply(fl_service *service, fl_config *config);
+/* Counts a reload whose config could not be used. */
+void fl_service_refuse(fl_service *service);
+/* Looks after the pipelines for a moment. False once all have ended, or the GPU is lost. */
+bool fl_service_tend(fl_service *service);
+/* Finishes every pipeline, and gives the exit status. If a live one is held up by something that cannot be
+ * interrupted, this ends the process instead; its recordings play as they are. */
+fl_exit fl_service_stop(fl_service *service, bool by_signal);
 
-/* All enabled pipelines at once. One that fails does not stop the others. */
-fl_exit fl_service_run(const fl_config *config, const atomic_int *stop);
+typedef struct {
+    int pipelines, live;
+    long reloads, reloads_refused;
+    bool is_last_reload_refused, is_stopping;
+    double started; /* Since 1970. */
+} fl_service_summary;
+
+fl_service_summary fl_service_summarise(fl_service *service);
+/* In the config's order. The service is locked meanwhile. */
+void fl_service_visit(fl_service *service,
+                      void (*visit)(void *context, const fl_pipeline_spec *spec,
+                                    const fl_pipeline_status *status),
+                      void *context);
+/* Whether a stage has been busy with one frame for too long; `what` then says which. */
+bool fl_service_is_stuck(fl_service *service, fl_error *what);

@@ -36,3 +36,17 @@ const atomic_int *fl_signals_install(void)
     signal(SIGXFSZ, SIG_IGN);
     return &first_signal;
 }
+
+static atomic_bool wants_reload;
+
+static void on_hangup(int number)
+{
+    (void)number;
+    wants_reload = true;
+}
+
+atomic_bool *fl_signals_reload_on_hangup(void)
+{
+    sigaction(SIGHUP, &(struct sigaction){ .sa_handler = on_hangup, .sa_flags = SA_RESTART }, NULL);
+    return &wants_reload;
+}

@@ -77,22 +77,29 @@ fl_status fl_pool_take(fl_pool *pool, size_t bytes, fl_buffer **out, fl_error *e
     if (bytes > pool->buffer_bytes)
         pool->buffer_bytes = bytes;
     fl_buffer *buffer = pool->buffers;
-    while (buffer && buffer->taken)
+    while (buffer && buffer->holders)
         buffer = buffer->next;
     const fl_status status = buffer ? fit_buffer(pool, buffer, err) : add_buffer(pool, &buffer, err);
     if (status == FL_OK) {
-        buffer->taken = true;
+        buffer->holders = 1;
         *out = buffer;
     }
     pthread_mutex_unlock(&pool->lock);
     return status;
 }
 
+void fl_pool_share(fl_buffer *buffer)
+{
+    pthread_mutex_lock(&buffer->pool->lock);
+    buffer->holders++;
+    pthread_mutex_unlock(&buffer->pool->lock);
+}
+
 void fl_pool_give_back(fl_buffer *buffer)
 {
     fl_pool *pool = buffer->pool;
     pthread_mutex_lock(&pool->lock);
-    buffer->taken = false;
+    buffer->holders--;
     buffer->fresh = false;
     pthread_mutex_unlock(&pool->lock);
 }

@@ -11,6 +11,14 @@ static inline double fl_now(void)
     return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
 }
 
+/* Seconds since 1970; may jump either way. */
+static inline double fl_wall_now(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+}
+
 static inline struct timespec fl_timespec(double seconds)
 {
     const time_t whole = (time_t)seconds;

@@ -13,10 +13,16 @@
 static atomic_int threshold = FL_LOG_INFO;
 static pthread_mutex_t terminal_lock = PTHREAD_MUTEX_INITIALIZER;
 static bool status_line_shown;
+static atomic_bool marks_priorities;
 
 void fl_log_set_level(fl_log_level level)
 {
     threshold = (int)level;
+}
+
+void fl_log_mark_priorities(void)
+{
+    marks_priorities = true;
 }
 
 bool fl_log_enabled(fl_log_level level)
@@ -24,11 +30,14 @@ bool fl_log_enabled(fl_log_level level)
     return (int)level <= threshold;
 }
 
+/* The ways in which cameras and servers take a password outside a URL's user part. */
+static const char *const secret_keys[] = {
+    "password=", "passphrase=", "passwd=", "pass=", "pas=", "pwd=", "token=", "streamid=",
+};
+
 /* If text starts with something that a secret follows, gives that secret's span. */
 static bool find_secret(const char *text, const char **start, const char **end)
 {
-    static const char *const query_keys[] = { "password=", "passphrase=", "pass=", "pwd=", "token=" };
-
     if (strncmp(text, "://", 3) == 0) {
         /* People leave '/' and '@' unescaped in passwords, so the last '@' of the word ends one. */
         *end = memrchr(text, '@', strcspn(text, " \n"));
@@ -38,10 +47,14 @@ static bool find_secret(const char *text, const char **start, const char **end)
         ++*start;
         return true;
     }
-    for (int i = 0; (*text == '?' || *text == '&') && i < FL_COUNT(query_keys); i++) {
-        if (strncasecmp(text + 1, query_keys[i], strlen(query_keys[i])) == 0) {
-            *start = text + 1 + strlen(query_keys[i]);
+    for (int i = 0; i < FL_COUNT(secret_keys); i++) {
+        if (strncasecmp(text, secret_keys[i], strlen(secret_keys[i])) == 0) {
+            *start = text + strlen(secret_keys[i]);
             *end = *start + strcspn(*start, "& \n");
+            /* Leaves the quote that closes a URL in a message. */
+            const char *quote = memrchr(*start, '\'', (size_t)(*end - *start));
+            if (quote && **end != '&' && quote + 1 + strspn(quote + 1, ":;,") == *end)
+                *end = quote;
             return true;
         }
     }
@@ -70,6 +83,7 @@ void fl_make_printable(char *out, size_t size, const char *text)
 void fl_log(fl_log_level level, const char *name, const char *format, ...)
 {
     static const char *const labels[] = { "error: ", "warning: ", "", "" };
+    static const char *const priorities[] = { "<3>", "<4>", "<6>", "<7>" };
     if (!fl_log_enabled(level))
         return;
 
@@ -82,7 +96,11 @@ void fl_log(fl_log_level level, const char *name, const char *format, ...)
     fl_make_printable(printable, sizeof printable, line);
 
     pthread_mutex_lock(&terminal_lock);
-    fprintf(stderr, "%s%s\n", status_line_shown ? ERASE_LINE : "", printable);
+    fprintf(stderr, "%s%s\n",
+            marks_priorities    ? priorities[level]
+            : status_line_shown ? ERASE_LINE
+                                : "",
+            printable);
     status_line_shown = false;
     pthread_mutex_unlock(&terminal_lock);
 }

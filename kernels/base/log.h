@@ -7,6 +7,8 @@
 typedef enum { FL_LOG_ERROR, FL_LOG_WARNING, FL_LOG_INFO, FL_LOG_DEBUG } fl_log_level;
 
 void fl_log_set_level(fl_log_level level);
+/* From now on each line starts with its syslog priority, as the journal reads it. */
+void fl_log_mark_priorities(void);
 bool fl_log_enabled(fl_log_level level);
 
 /* `name` is the pipeline or file that the line is about, or NULL for the program. */

@@ -29,9 +29,9 @@ static void *field_of(const fl_option *option, const void *target)
 static void store_number(const fl_option *option, void *target, double value)
 {
     void *field = field_of(option, target);
-    if (option->type == FL_TYPE_INT || option->type == FL_TYPE_CHOICE)
+    if (option->type == FL_TYPE_INT || option->type == FL_TYPE_CHOICE || option->type == FL_TYPE_MAYBE)
         *(int *)field = (int)value;
-    else if (option->type == FL_TYPE_REAL)
+    else if (option->type == FL_TYPE_REAL || option->type == FL_TYPE_TIME)
         *(double *)field = value;
     else if (option->type == FL_TYPE_LENGTH)
         *(fl_length *)field = (fl_length){ value, false };
@@ -84,8 +84,10 @@ static bool fields_equal(fl_option_type type, const void *a, const void *b)
     switch (type) {
     case FL_TYPE_INT:
     case FL_TYPE_CHOICE:
+    case FL_TYPE_MAYBE:
         return *(const int *)a == *(const int *)b;
     case FL_TYPE_REAL:
+    case FL_TYPE_TIME:
         return *(const double *)a == *(const double *)b;
     case FL_TYPE_LENGTH:
         return lengths_equal(a, b);
@@ -138,6 +140,22 @@ static double parse_percent(const char *text)
     char *end;
     const double value = strtod(text, &end);
     return end > text && strcmp(end + strspn(end, " "), "%") == 0 && value >= 0 ? value : NAN;
+}
+
+static double parse_time(const fl_option *option, const char *text)
+{
+    double seconds = 0;
+    for (int part = 0; part < 3; part++) {
+        char *end;
+        const double value = strtod(text, &end);
+        if (end == text || value < 0 || (part > 0 && value >= 60))
+            return NAN;
+        seconds = 60 * seconds + value;
+        if (*end != ':' || value != floor(value))
+            return !*end && seconds >= option->min && seconds <= option->max ? seconds : NAN;
+        text = end + 1;
+    }
+    return NAN;
 }
 
 static double parse_switch(const char *text)
@@ -217,7 +235,11 @@ fl_status fl_option_set(const fl_option *option, void *target, const char *text,
     case FL_TYPE_LIST:
         return add_text(field_of(option, target), text, err);
     case FL_TYPE_SWITCH:
+    case FL_TYPE_MAYBE:
         value = parse_switch(text);
+        break;
+    case FL_TYPE_TIME:
+        value = parse_time(option, text);
         break;
     case FL_TYPE_CHOICE:
         value = parse_choice(option, text);
@@ -274,7 +296,9 @@ fl_phrase fl_option_values(const fl_option *option)
                      option->max, option->choices[0], option->choices[1], option->choices[2]);
     } else if (option->type == FL_TYPE_COLOUR) {
         fl_error_set(&words, "#rrggbb, #rrggbbaa, none, or a basic CSS name such as navy");
-    } else if (option->type == FL_TYPE_SWITCH) {
+    } else if (option->type == FL_TYPE_TIME) {
+        fl_error_set(&words, "seconds or hh:mm:ss.f%s", option->min > 0 ? ", more than 0" : "");
+    } else if (option->type == FL_TYPE_SWITCH || option->type == FL_TYPE_MAYBE) {
         fl_error_set(&words, "true or false");
     } else if (option->type == FL_TYPE_CHOICE) {
         for (const char *const *choice = option->choices; *choice; choice++)

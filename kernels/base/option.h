@@ -15,6 +15,8 @@ typedef enum {
     FL_TYPE_POSITION, /* The same, or one of three `choices`. Its default is its `initial_text`. */
     FL_TYPE_COLOUR,   /* Likewise for its default. */
     FL_TYPE_SWITCH,
+    FL_TYPE_MAYBE,  /* A switch in an int, which is -1 until it is set. */
+    FL_TYPE_TIME,   /* Seconds in a double; also written as [hh:]mm:ss.f. */
     FL_TYPE_CHOICE, /* An int: the index into `choices`. */
     FL_TYPE_TEXT,
     FL_TYPE_LIST,  /* Texts; each setting adds one. */
@@ -82,6 +84,8 @@ typedef struct {
 #define FL_OPTION_LENGTH(owner, field) FL_OPTION(owner, field, fl_length, FL_TYPE_LENGTH)
 #define FL_OPTION_COLOUR(owner, field) FL_OPTION(owner, field, fl_colour, FL_TYPE_COLOUR)
 #define FL_OPTION_SWITCH(owner, field) FL_OPTION(owner, field, bool, FL_TYPE_SWITCH)
+#define FL_OPTION_MAYBE(owner, field) FL_OPTION(owner, field, int, FL_TYPE_MAYBE), .initial = -1
+#define FL_OPTION_TIME(owner, field) FL_OPTION(owner, field, double, FL_TYPE_TIME)
 #define FL_OPTION_TEXT(owner, field) FL_OPTION(owner, field, char *, FL_TYPE_TEXT)
 #define FL_OPTION_LIST(owner, field) FL_OPTION(owner, field, fl_texts, FL_TYPE_LIST)
 #define FL_OPTION_PAIRS(owner, field) FL_OPTION(owner, field, fl_texts, FL_TYPE_PAIRS)

@@ -47,6 +47,9 @@ static void a_late_fault_fails_the_job_and_leaves_no_file(void **state)
     assert_int_equal(feed_run(f, backend), FL_ERR_DEVICE);
     assert_non_null(strstr(err.text, "illegal memory access"));
     assert_int_equal(rmdir(folder), 0);
+    fl_backends backends = FL_BACKENDS_INIT;
+    backends.gpus[0] = backend;
+    assert_int_equal(fl_backends_check(&backends, &err), FL_ERR_DEVICE);
     feed_destroy(f);
 }
 

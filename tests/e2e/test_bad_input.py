@@ -127,8 +127,8 @@ def test_a_truncated_file_gives_what_it_has(backend):
 
 
 def test_no_password_is_logged():
-    done = framelathe("convert", "nonsense://admin:s3cret@camera/main", "out.mp4", "-v", status=1)
-    assert "admin:***@camera" in done.stderr and "s3cret" not in done.stderr
+    done = framelathe("convert", "nonsense://admin:s3cret@camera/main", "out.mp4", "-v", status=2)
+    assert "nonsense://camera/main" in done.stderr and "s3cret" not in done.stderr
 
 
 def is_writing():
@@ -138,7 +138,7 @@ def is_writing():
 @pytest.mark.threaded
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 def test_an_interrupt_leaves_a_playable_file(backend, number):
-    job = start("convert", "demo:size=320x240", "out.mp4", "-f", "gray", "--backend", backend)
+    job = start("convert", "demo:size=320x240", "out.mp4", "--live=false", "-f", "gray", "--backend", backend)
     wait_until(is_writing)
     assert not Path("out.mp4").exists()
     job.send_signal(number)

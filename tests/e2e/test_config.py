@@ -32,7 +32,8 @@ def run_example(name):
 
 def test_every_example_has_a_test():
     for example in (ROOT / "config").glob("*.conf"):
-        assert f'run_example("{example.name}")' in Path(__file__).read_text()
+        assert (f'run_example("{example.name}")' in Path(__file__).read_text() or
+                f'("{example.stem}", [' in Path(__file__).with_name("test_service.py").read_text())
 
 
 def test_example_one_file():
@@ -164,8 +165,9 @@ def test_a_failure_leaves_the_other_pipelines_and_outputs_alone():
 @pytest.mark.threaded
 def test_sigterm_finishes_every_file():
     job = start("run", write("""defaults = { input = "demo:size=320x240"; outputs = "{name}.mp4"; };
-                                pipelines = ( { name = "a"; }, { name = "b"; } );"""))
-    wait_until(lambda: len(list(Path().glob(".framelathe-*"))) == 2)
+                                pipelines = ( { name = "a"; },
+                                  { name = "b"; input = { url = "demo:size=64x64"; live = false; }; } );"""))
+    wait_until(lambda: Path("a.mp4").exists() and any(Path().glob(".framelathe-*")))
     job.send_signal(signal.SIGTERM)
     assert job.wait(60) == 0
     assert frame_count("a.mp4") > 0 and frame_count("b.mp4") > 0

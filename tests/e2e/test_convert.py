@@ -122,13 +122,13 @@ def test_sound_is_copied_and_stays_in_step():
     assert probe("out.mkv", "-show_format")["format"]["tags"]["title"] == "Street"
 
 
-def test_sound_that_the_container_refuses_is_named():
+def test_sound_is_copied_only_where_the_container_takes_it():
     ffmpeg(f"{pattern()} {tone()} {H264} -c:a pcm_alaw in.mkv")
     refused("convert", "in.mkv", "out.ts", "--audio", "copy", status=2, says="cannot hold the pcm_alaw sound")
-    assert "pcm_alaw" in framelathe("convert", "in.mkv", "out.ts").stderr
+    assert "pcm_alaw" in framelathe("convert", "in.mkv", "out.y4m").stderr
     convert("in.mkv", "out.mkv", "--audio", "none")
     convert("in.mkv", "out.mov")
-    assert [len(tracks(name)) for name in ("out.ts", "out.mkv", "out.mov")] == [1, 1, 2]
+    assert len(tracks("out.mkv")) == 1 and tracks("out.mov")[1]["codec_name"] == "pcm_alaw"
 
 
 def test_colour_tags_and_pixel_shape_are_kept(backend):

@@ -68,7 +68,7 @@ def test_a_config_appends_and_convert_starts_anew():
 @pytest.mark.parametrize("output, events, status, says", [
     ("null:", "in.y4m", 2, "input"),
     ("out.y4m", "out.y4m", 2, "out.y4m"),
-    ("-", "-", 2, "give each its own file"),
+    ("-", "-", 2, "give each its own name"),
     ("out.y4m", "/dev/full", 1, "No space left"),
 ])
 def test_events_that_cannot_be_written(output, events, status, says):

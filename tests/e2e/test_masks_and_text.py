@@ -201,5 +201,5 @@ def test_mistakes_are_refused_before_anything_is_written():
 ])
 def test_a_config_is_refused_too(command, filters, says):
     Path("my.conf").write_text(f'pipelines = {{ name = "a"; input = "demo:frames=1"; '
-                               f'outputs = {{ url = "out.mp4"; filters = {filters}; }}; }};')
+                               f'outputs = "out.mp4"; filters = {filters}; }};')
     refused(command, "my.conf", status=2, says=says)

@@ -1,0 +1,32 @@
+/* What kind of thing a URL names, told from its text alone. Threads: any. */
+#pragma once
+
+#include <stdio.h>
+#include <sys/socket.h>
+
+#include "base/status.h"
+
+/* A file, rather than "-", "demo:", "null:" or "scheme://...". */
+bool fl_url_is_path(const char *url);
+/* "scheme://...". */
+bool fl_url_is_network(const char *url);
+/* `schemes` are separated by commas. */
+bool fl_url_has_scheme(const char *url, const char *schemes);
+/* A V4L2 camera. */
+bool fl_url_is_device(const char *url);
+/* An input that sends in real time: a device, a streaming URL or the endless demo. */
+bool fl_url_is_feed(const char *url);
+
+/* Writes text so that it stays one part of a URL. */
+void fl_url_write_encoded(FILE *stream, const char *text);
+
+#define FL_DEFAULT_ADDRESS "127.0.0.1:8750"
+
+typedef struct {
+    struct sockaddr_storage socket;
+    socklen_t length;
+    bool is_loopback;
+} fl_address;
+
+/* Reads "127.0.0.1:8750", "[::1]:8750" or "localhost:8750". Looks no name up. */
+bool fl_address_parse(fl_address *address, const char *text);

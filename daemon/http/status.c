@@ -1,0 +1,82 @@
+/* The status, and the two probes. */
+#include "http/pages.h"
+
+#include <microhttpd.h>
+
+#include "pipeline/json.h"
+
+static json_t *describe_outputs(const fl_pipeline_spec *spec, const fl_pipeline_status *status)
+{
+    json_t *outputs = json_array();
+    for (int i = 0; i < spec->output_count; i++) {
+        const fl_condition *condition = &status->outputs[i].condition;
+        // clang-format off
+        json_array_append_new(outputs, json_pack("{so ss so ss? sI sI sI}",
+            "url", fl_json_text(spec->outputs[i].url),
+            "state", fl_state_names[condition->state],
+            "reason", fl_json_reason(&condition->reason),
+            "encoder", status->outputs[i].encoder,
+            "reconnects", (json_int_t)condition->reconnects,
+            "frames_dropped", (json_int_t)condition->frames_dropped,
+            "bytes", (json_int_t)status->outputs[i].bytes));
+        // clang-format on
+    }
+    return outputs;
+}
+
+static void describe_pipeline(void *list, const fl_pipeline_spec *spec, const fl_pipeline_status *status)
+{
+    // clang-format off
+    json_array_append_new(list, json_pack("{so ss so sf sI sI sI sf so ss? ss? ss? so si si so}",
+        "name", fl_json_text(spec->name),
+        "state", fl_state_names[status->input.state],
+        "reason", fl_json_reason(&status->input.reason),
+        "fps", status->fps,
+        "frames_in", (json_int_t)status->frames_in,
+        "frames_dropped", (json_int_t)status->input.frames_dropped,
+        "reconnects", (json_int_t)status->input.reconnects,
+        "latency_ms", status->latency_seconds * 1e3,
+        "stage_ms", fl_stages_to_json(status->stage_seconds),
+        "bottleneck", status->frames_in ? fl_bottleneck(status->stage_seconds) : NULL,
+        "backend", status->backend,
+        "decoder", status->decoder,
+        "input", fl_json_text(spec->input.url),
+        "width", status->width,
+        "height", status->height,
+        "outputs", describe_outputs(spec, status)));
+    // clang-format on
+}
+
+json_t *fl_status_json(fl_service *service)
+{
+    const fl_service_summary summary = fl_service_summarise(service);
+    json_t *pipelines = json_array();
+    fl_service_visit(service, describe_pipeline, pipelines);
+    return json_pack("{ss sI sI sb so}", "version", FL_VERSION, "reloads", (json_int_t)summary.reloads,
+                     "reloads_refused", (json_int_t)summary.reloads_refused, "last_reload_refused",
+                     summary.is_last_reload_refused, "pipelines", pipelines);
+}
+
+int fl_page_status(FILE *body, fl_service *service)
+{
+    fl_error err;
+    return fl_json_write_line(body, fl_status_json(service), &err) == FL_OK ? MHD_HTTP_OK
+                                                                            : MHD_HTTP_INTERNAL_SERVER_ERROR;
+}
+
+int fl_page_health(FILE *body, fl_service *service)
+{
+    fl_error what;
+    const bool is_stuck = fl_service_is_stuck(service, &what);
+    fputs(is_stuck ? "stuck\n" : "ok\n", body);
+    return is_stuck ? MHD_HTTP_SERVICE_UNAVAILABLE : MHD_HTTP_OK;
+}
+
+/* One camera that is away must not take the others out of service. */
+int fl_page_readiness(FILE *body, fl_service *service)
+{
+    const fl_service_summary summary = fl_service_summarise(service);
+    const bool is_ready = summary.live > 0 && !summary.is_stopping;
+    fputs(is_ready ? "ok\n" : summary.is_stopping ? "stopping\n" : "no pipeline is live\n", body);
+    return is_ready ? MHD_HTTP_OK : MHD_HTTP_SERVICE_UNAVAILABLE;
+}

@@ -1,9 +1,10 @@
+import contextlib
 import functools
 import json
 
 import pytest
 
-pytest.register_assert_rewrite("harness")
+pytest.register_assert_rewrite("harness", "live")
 
 
 @functools.cache
@@ -25,3 +26,23 @@ def in_scratch_folder(tmp_path, monkeypatch):
 @pytest.fixture(params=["cpu", pytest.param("cuda", marks=pytest.mark.gpu)])
 def backend(request):
     return request.param
+
+
+@pytest.fixture
+def own():
+    """Closes what it is given, when the test ends."""
+    with contextlib.ExitStack() as stack:
+        yield lambda thing: stack.enter_context(contextlib.closing(thing))
+
+
+@pytest.fixture(scope="session")
+def clips(tmp_path_factory):
+    """Gives the path of a numbered clip, each kind made once."""
+    from live import make_numbered_clip
+
+    @functools.cache
+    def clip(size="320x180", sound="aac", seconds=80, keyframes=12):
+        path = tmp_path_factory.mktemp("clip") / ("clip.mp4" if sound in ("aac", None) else "clip.mov")
+        make_numbered_clip(path, size, sound, seconds, keyframes)
+        return path
+    return clip

@@ -38,6 +38,7 @@ programs = {
   'plan': [['kernels/test_plan.c'], ['cpu', 'cuda']],
   'repack': [['kernels/test_repack.c'], ['cpu', 'cuda']],
   'text': [['kernels/test_text.c'], ['cpu']],
+  'turning': [['kernels/test_turning.c'], ['cpu', 'cuda']],
   'pipeline': [['daemon/test_pipeline.c'], ['cpu', 'cuda']],
 }
 if have_cuda

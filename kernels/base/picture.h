@@ -61,6 +61,9 @@ typedef struct {
     int matrix, primaries, transfer;
     fl_ratio pixel_shape; /* 0 if unknown. */
     fl_packing packing;
+    /* EXIF's: 2 to 8 for a picture that is stored turned or mirrored, 0 or 1 for an upright one. Only a
+     * plan's input has one; the other fields describe it as stored. */
+    int orientation;
 } fl_format;
 
 typedef struct {

@@ -16,8 +16,23 @@ typedef struct {
     fl_plane shape;
 } fl_value;
 
+/* For a picture that no longer has its output's size. */
+typedef struct {
+    fl_scale_params scale;
+    fl_pad_params pad;
+} fl_fit;
+
+/* The params of any step that the planner adds. */
+typedef union {
+    int orientation;
+    fl_format format;
+    fl_scale_params scale;
+    fl_pad_params pad;
+} fl_own_params;
+
 typedef struct {
     const fl_filter *filter;
+    fl_own_params own_params;
     fl_step step;
     int in[FL_MAX_PLANES], out[FL_MAX_PLANES]; /* Values; FL_NO_VALUE for those not read or not computed. */
     int branch;                                /* Or FL_TRUNK. */
@@ -34,12 +49,6 @@ typedef struct {
     fl_block block;
 } fl_home;
 
-/* For a picture that no longer has its output's size. */
-typedef struct {
-    fl_scale_params scale;
-    fl_pad_params pad;
-} fl_fit;
-
 struct fl_plan {
     fl_plan_request request;
     fl_node *nodes;
@@ -47,7 +56,8 @@ struct fl_plan {
     fl_home *homes;
     int node_count, value_count, home_count;
     fl_block scratch;
-    fl_fit fits[FL_MAX_BRANCHES];
+    fl_backend_kind backend;
+    fl_format after_trunk;
 };
 
 /* Results lie one after another, in the order of their filters. Each starts with a header, whose first byte
@@ -67,16 +77,31 @@ static inline size_t fl_staging_stride(const fl_step *step)
 /* Scales to the largest size that keeps the displayed shape, and pads the rest with black. */
 fl_fit fl_fit_for(const fl_format *in, const fl_format *out);
 
+/* The picture at some point of the graph. */
 typedef struct {
-    const void *params, *loaded;
-} fl_settings;
+    fl_format format;
+    int values[FL_MAX_PLANES];
+    int branch;
+    int first_own_value; /* Those before it are the trunk's, or another branch's. */
+} fl_cursor;
 
-static inline fl_settings fl_link_settings(const fl_link *link)
-{
-    return (fl_settings){ link->params, link->loaded };
-}
+/* A filter with what it is to work from: a link's params, or else its own. */
+typedef struct {
+    const fl_filter *filter;
+    fl_own_params own_params;
+    const fl_link *link;
+} fl_recipe;
 
-/* Plans one filter. On success or not, fl_step_free follows. */
-FL_MUST_USE fl_status fl_step_plan(fl_step *step, const fl_filter *filter, fl_settings settings,
-                                   const fl_format *in, fl_backend_kind backend, fl_error *err);
-void fl_step_free(fl_step *step);
+/* Plans the request's steps and joins them up, but reserves nothing and does not look at the account.
+ * On success or not, fl_graph_free follows. */
+FL_MUST_USE fl_status fl_graph_build(fl_plan *plan, fl_backend_kind backend, fl_error *err);
+void fl_graph_free(fl_plan *plan);
+
+int fl_graph_add_value(fl_plan *plan, const fl_format *format, int plane);
+/* Plans a step as the last node, which has no outputs yet. */
+FL_MUST_USE fl_status fl_graph_start_node(fl_plan *plan, const fl_recipe *recipe, const fl_cursor *at,
+                                          fl_error *err);
+/* Gives the last node its outputs, and moves the cursor on to them. */
+void fl_graph_finish_node(fl_plan *plan, fl_cursor *at);
+/* Both of those. */
+FL_MUST_USE fl_status fl_graph_add_step(fl_plan *plan, const fl_recipe *recipe, fl_cursor *at, fl_error *err);

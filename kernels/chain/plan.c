@@ -3,133 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "chain/convert.h"
-#include "chain/repack.h"
-
-/* The most steps that the planner adds to the trunk or to a branch. */
-enum { ADDED_STEPS = 4 };
-
-/* The picture at some point of the graph. */
-typedef struct {
-    fl_format format;
-    int values[FL_MAX_PLANES];
-    int branch;
-    int first_own_value; /* Those before it are the trunk's, or another branch's. */
-} cursor;
-
-static int add_value(fl_plan *plan, const fl_format *format, int plane)
-{
-    plan->values[plan->value_count] =
-        (fl_value){ .plane = plane, .last_reader = -1, .shape = fl_plane_shape(format, plane) };
-    return plan->value_count++;
-}
-
-static fl_status start_node(fl_plan *plan, const fl_filter *filter, fl_settings settings, const cursor *at,
-                            fl_error *err)
-{
-    fl_node *node = &plan->nodes[plan->node_count++];
-    node->filter = filter;
-    node->branch = at->branch;
-    for (int p = 0; p < FL_MAX_PLANES; p++) {
-        node->in[p] = p < fl_plane_count(&at->format) ? at->values[p] : FL_NO_VALUE;
-        node->out[p] = FL_NO_VALUE;
-    }
-    return fl_step_plan(&node->step, filter, settings, &at->format,
-                        fl_backend_describe(plan->request.account->backend)->kind, err);
-}
-
-static fl_status add_step(fl_plan *plan, const fl_filter *filter, fl_settings settings, cursor *at,
-                          fl_error *err)
-{
-    FL_TRY(start_node(plan, filter, settings, at, err));
-    fl_node *node = &plan->nodes[plan->node_count - 1];
-    at->format = node->step.out;
-    for (int p = 0; p < fl_plane_count(&at->format); p++) {
-        if (node->step.keeps[p] == FL_COMPUTED)
-            at->values[p] = node->out[p] = add_value(plan, &at->format, p);
-        else
-            at->values[p] = node->in[node->step.keeps[p]];
-    }
-    return FL_OK;
-}
-
-static fl_status add_chain(fl_plan *plan, const fl_chain *chain, cursor *at, fl_error *err)
-{
-    for (int i = 0; i < chain->count; i++)
-        FL_TRY(add_step(plan, chain->links[i].filter, fl_link_settings(&chain->links[i]), at, err));
-    return FL_OK;
-}
-
-/* The trunk runs even when a branch is skipped, and must then have somewhere else to write. */
-static bool may_live_in_output(const fl_plan *plan, int value, const cursor *at)
-{
-    const bool is_skippable = plan->request.skippable_branches & 1U << at->branch;
-    return plan->values[value].home == FL_HOME_NONE && (!is_skippable || value >= at->first_own_value);
-}
-
-/* A plane that needs no packing is computed straight into the output, where it can be. */
-static fl_status add_output(fl_plan *plan, const cursor *at, fl_error *err)
-{
-    const int branch = at->branch;
-    const fl_format *output = &plan->request.branches[branch].output;
-    FL_TRY(start_node(plan, &fl_step_pack, (fl_settings){ output }, at, err));
-    fl_node *node = &plan->nodes[plan->node_count - 1];
-    for (int p = 0; p < fl_plane_count(output); p++) {
-        const int kept = node->step.keeps[p];
-        const bool in_place = kept != FL_COMPUTED && may_live_in_output(plan, node->in[kept], at);
-        if (!in_place)
-            node->out[p] = add_value(plan, output, p);
-        fl_value *value = &plan->values[in_place ? node->in[kept] : node->out[p]];
-        value->home = FL_HOME_OUTPUT;
-        value->index = branch;
-        value->plane = p;
-    }
-    return FL_OK;
-}
-
-static fl_status add_branch(fl_plan *plan, int branch, cursor at, fl_error *err)
-{
-    const fl_branch_request *request = &plan->request.branches[branch];
-    at.branch = branch;
-    at.first_own_value = plan->value_count;
-    FL_TRY(add_chain(plan, request->filters, &at, err));
-    const int extra_x = request->output.width - at.format.width,
-              extra_y = request->output.height - at.format.height;
-    if (extra_x < 0 || extra_x > 1 || extra_y < 0 || extra_y > 1) {
-        plan->fits[branch] = fl_fit_for(&at.format, &request->output);
-        FL_TRY(add_step(plan, &fl_filter_scale, (fl_settings){ &plan->fits[branch].scale }, &at, err));
-        FL_TRY(add_step(plan, &fl_filter_pad, (fl_settings){ &plan->fits[branch].pad }, &at, err));
-    }
-    FL_TRY(add_step(plan, &fl_step_convert, (fl_settings){ &request->output }, &at, err));
-    return add_output(plan, &at, err);
-}
-
-static fl_status build_graph(fl_plan *plan, fl_error *err)
-{
-    const fl_plan_request *request = &plan->request;
-    size_t most_nodes = request->trunk->count + ADDED_STEPS;
-    for (int b = 0; b < request->branch_count; b++)
-        most_nodes += request->branches[b].filters->count + ADDED_STEPS;
-    plan->nodes = calloc(most_nodes, sizeof *plan->nodes);
-    plan->values = calloc(most_nodes * FL_MAX_PLANES, sizeof *plan->values);
-    plan->homes = calloc(most_nodes * FL_MAX_PLANES, sizeof *plan->homes);
-    if (!plan->nodes || !plan->values || !plan->homes)
-        return fl_fail_memory(err);
-
-    cursor at = { .format = request->input, .branch = FL_TRUNK };
-    for (int p = 0; p < fl_plane_count(&at.format); p++) {
-        at.values[p] = add_value(plan, &at.format, p);
-        plan->values[at.values[p]].home = FL_HOME_INPUT;
-    }
-    const fl_filter *first = request->trunk->count ? request->trunk->links[0].filter : NULL;
-    if (!first || !first->reads_packed || !first->reads_packed(&at.format))
-        FL_TRY(add_step(plan, &fl_step_unpack, (fl_settings){ 0 }, &at, err));
-    FL_TRY(add_chain(plan, request->trunk, &at, err));
-    for (int b = 0; b < request->branch_count; b++)
-        FL_TRY(add_branch(plan, b, at, err));
-    return FL_OK;
-}
-
 /* Walks back from the outputs: "gaussian,gray" on a video blurs no chroma. */
 static void drop_unread_planes(fl_plan *plan)
 {
@@ -222,7 +95,7 @@ fl_status fl_plan_create(fl_plan **out, const fl_plan_request *request, fl_strea
         return fl_fail_memory(err);
     *plan = (fl_plan){ .request = *request };
     plan->request.slot_count = fl_max(request->slot_count, 1);
-    fl_status status = build_graph(plan, err);
+    fl_status status = fl_graph_build(plan, fl_backend_describe(request->account->backend)->kind, err);
     if (status == FL_OK) {
         drop_unread_planes(plan);
         status = reserve_memory(plan, err);
@@ -244,15 +117,12 @@ void fl_plan_destroy(fl_plan *plan)
         fl_node *node = &plan->nodes[n];
         if (node->is_open)
             node->filter->close(&node->step);
-        fl_step_free(&node->step);
         fl_block_release(&node->state);
         fl_block_release(&node->staging);
     }
     for (int h = 0; h < plan->home_count; h++)
         fl_block_release(&plan->homes[h].block);
     fl_block_release(&plan->scratch);
-    free(plan->nodes);
-    free(plan->values);
-    free(plan->homes);
+    fl_graph_free(plan);
     free(plan);
 }

@@ -19,7 +19,7 @@ typedef struct {
 
 typedef struct {
     fl_account *account;
-    fl_format input;
+    fl_format input; /* It is unpacked and turned upright before the trunk. */
     const fl_chain *trunk;
     fl_branch_request branches[FL_MAX_BRANCHES];
     int branch_count;
@@ -60,5 +60,6 @@ typedef struct {
     size_t bytes;       /* At most what the filters reserve, on either back end. */
 } fl_forecast;
 
-/* Takes the forecast on through the chain, so that a branch's can go on from the trunk's. */
+/* Takes the forecast on through the chain, so that a branch's can go on from the trunk's. The format that
+ * comes out is planar and upright, even if the chain is empty. */
 FL_MUST_USE fl_status fl_chain_forecast(const fl_chain *chain, fl_forecast *forecast, fl_error *err);

@@ -1,44 +1,52 @@
+/* Adds one step to a graph. */
 #include "chain/graph.h"
 
 #include <stdlib.h>
 
-fl_status fl_step_plan(fl_step *step, const fl_filter *filter, fl_settings settings, const fl_format *in,
-                       fl_backend_kind backend, fl_error *err)
+int fl_graph_add_value(fl_plan *plan, const fl_format *format, int plane)
 {
-    *step = (fl_step){
-        .params = settings.params, .loaded = settings.loaded, .in = *in, .backend = backend, .out = *in
-    };
+    plan->values[plan->value_count] =
+        (fl_value){ .plane = plane, .last_reader = -1, .shape = fl_plane_shape(format, plane) };
+    return plan->value_count++;
+}
+
+fl_status fl_graph_start_node(fl_plan *plan, const fl_recipe *recipe, const fl_cursor *at, fl_error *err)
+{
+    const fl_link *link = recipe->link;
+    const int planes = fl_plane_count(&at->format);
+    fl_node *node = &plan->nodes[plan->node_count++];
+    *node = (fl_node){ recipe->filter, recipe->own_params, .branch = at->branch };
+    fl_step *step = &node->step;
+    *step = (fl_step){ .params = link ? link->params : &node->own_params,
+                       .loaded = link ? link->loaded : NULL,
+                       .in = at->format,
+                       .backend = plan->backend,
+                       .planned = calloc(1, recipe->filter->planned_size + 1),
+                       .out = at->format };
     for (int p = 0; p < FL_MAX_PLANES; p++) {
+        node->in[p] = p < planes ? at->values[p] : FL_NO_VALUE;
+        node->out[p] = FL_NO_VALUE;
         step->keeps[p] = FL_COMPUTED;
-        step->reads[p] = (1U << fl_plane_count(in)) - 1;
+        step->reads[p] = (1U << planes) - 1;
     }
-    step->planned = calloc(1, filter->planned_size + 1);
-    if (!step->planned)
-        return fl_fail_memory(err);
-    return filter->plan(step, err);
+    return step->planned ? recipe->filter->plan(step, err) : fl_fail_memory(err);
 }
 
-void fl_step_free(fl_step *step)
+void fl_graph_finish_node(fl_plan *plan, fl_cursor *at)
 {
-    free(step->planned);
+    fl_node *node = &plan->nodes[plan->node_count - 1];
+    at->format = node->step.out;
+    for (int p = 0; p < fl_plane_count(&at->format); p++) {
+        if (node->step.keeps[p] == FL_COMPUTED)
+            at->values[p] = node->out[p] = fl_graph_add_value(plan, &at->format, p);
+        else
+            at->values[p] = node->in[node->step.keeps[p]];
+    }
 }
 
-fl_status fl_chain_forecast(const fl_chain *chain, fl_forecast *forecast, fl_error *err)
+fl_status fl_graph_add_step(fl_plan *plan, const fl_recipe *recipe, fl_cursor *at, fl_error *err)
 {
-    forecast->format = fl_format_planar(&forecast->format);
-    for (const fl_link *link = chain->links; link < chain->links + chain->count; link++) {
-        fl_step steps[2];
-        for (fl_backend_kind kind = FL_BACKEND_CPU; kind <= FL_BACKEND_CUDA; kind++) {
-            const fl_status status = fl_step_plan(&steps[kind], link->filter, fl_link_settings(link),
-                                                  &forecast->format, kind, err);
-            fl_step_free(&steps[kind]);
-            FL_TRY(status);
-        }
-        fl_step *step = &steps[FL_BACKEND_CPU];
-        fl_step_need_scratch(step, steps[FL_BACKEND_CUDA].scratch_bytes);
-        forecast->cpu_seconds += step->cpu_ns_per_pixel * 1e-9 * step->in.width * step->in.height;
-        forecast->bytes += step->scratch_bytes + step->state_bytes + fl_picture_bytes(&step->out);
-        forecast->format = step->out;
-    }
+    FL_TRY(fl_graph_start_node(plan, recipe, at, err));
+    fl_graph_finish_node(plan, at);
     return FL_OK;
 }

@@ -21,17 +21,21 @@ definitions = files(
   'kernels/definitions/gray.c',
   'kernels/definitions/mask.c',
   'kernels/definitions/pad.c',
+  'kernels/definitions/rotate.c',
   'kernels/definitions/scale.c',
   'kernels/definitions/skin.c',
   'kernels/definitions/text.c',
   'kernels/definitions/tv.c',
   'kernels/definitions/wave.c',
+  'kernels/definitions/weighted.c',
 )
 
 # Each program: its sources, and the back ends that it runs on.
 programs = {
+  'alpha': [['kernels/test_alpha.c'], ['cpu', 'cuda']],
   'backend': [['kernels/test_backend.c'], ['cpu', 'cuda']],
   'captions': [['kernels/test_captions.c'], ['cpu']],
+  'compare': [['kernels/test_compare.c'], ['cpu', 'cuda']],
   'convert': [['kernels/test_convert.c'], ['cpu', 'cuda']],
   'filters': [['kernels/test_filters.c', definitions], ['cpu', 'cuda']],
   'loading': [['kernels/test_loading.c'], ['cpu', 'cuda']],

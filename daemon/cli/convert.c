@@ -10,6 +10,13 @@
 #include "service/folder.h"
 #include "service/signals.h"
 
+static const fl_option own_flags[] = {
+    { FL_OPTION_CHOICE(fl_pipeline_spec, compare, "none", "side", "split"), .flag = "compare",
+      .value_name = "HOW",
+      .help = "Show the unfiltered picture too: on the left side of the result, or in its left half" },
+    { 0 },
+};
+
 static fl_status complete_spec(fl_pipeline_spec *spec, const fl_arguments *arguments,
                                const fl_chain_flags *chain, fl_error *err)
 {
@@ -86,6 +93,7 @@ static int run(const fl_command *command, char **words)
     fl_pipeline_spec_init(&spec);
     const fl_binding bindings[] = {
         { fl_chain_keys, &chain },
+        { own_flags, &spec },
         { fl_output_keys, &spec.outputs[0] },
         { fl_encoding_keys, &spec.outputs[0].encoding },
         { fl_folder_keys, &folder },

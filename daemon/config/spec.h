@@ -70,6 +70,7 @@ typedef struct {
     fl_chain filters; /* The masks come first. */
     fl_output_spec outputs[FL_MAX_OUTPUTS];
     int output_count;
+    int compare; /* An fl_compare. Not a key: a config's masks must hold for every picture. */
 } fl_pipeline_spec;
 
 typedef struct {

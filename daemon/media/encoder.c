@@ -154,8 +154,8 @@ fl_status fl_encoder_open(fl_encoder **out, const fl_encoder_request *request, f
         encoder->info.packets_hold_frames = context->codec_id == AV_CODEC_ID_WRAPPED_AVFRAME;
     }
     if (request->filtered.has_alpha && !encoder->info.format.has_alpha && !request->spec->pixel_format)
-        fl_log(FL_LOG_WARNING, request->name, "%s cannot hold transparency, so it is lost",
-               encoder->info.name);
+        fl_log(FL_LOG_WARNING, request->name,
+               "%s cannot hold transparency, so the picture is laid over black", encoder->info.name);
     *out = encoder;
     return FL_OK;
 }

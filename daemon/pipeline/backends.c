@@ -37,7 +37,7 @@ fl_status fl_estimate_job_seconds(const fl_pipeline_spec *spec, const fl_source_
     fl_forecast trunk = { source->format };
     if (!source->is_still)
         trunk.cpu_seconds = DECODE_SECONDS_PER_PIXEL * source->format.width * source->format.height;
-    FL_TRY(fl_chain_forecast(&spec->filters, &trunk, err));
+    FL_TRY(fl_trunk_forecast(&spec->filters, spec->compare, &trunk, err));
     *seconds = trunk.cpu_seconds;
     for (int i = 0; i < spec->output_count; i++) {
         fl_forecast branch = { trunk.format, 0 };

@@ -48,7 +48,7 @@ fl_status fl_lane_task_for(fl_lane_task *task, const fl_pipeline_spec *spec, con
                            bool is_still, fl_error *err)
 {
     fl_forecast forecast = { .format = *input };
-    FL_TRY(fl_chain_forecast(&spec->filters, &forecast, err));
+    FL_TRY(fl_trunk_forecast(&spec->filters, spec->compare, &forecast, err));
     fl_format output, padded = *input;
     FL_TRY(fl_encoder_forecast(&output, &spec->outputs[0], &forecast.format, err));
     padded.width += DECODER_PADDING;

@@ -66,7 +66,7 @@ fl_status fl_outputs_open(fl_pipeline *p, const fl_source_info *source, const fl
     const fl_pipeline_spec *filters = fl_planning_filters(p);
     fl_forecast trunk = { .format = *input };
     p->output_count = p->spec->output_count;
-    FL_TRY(fl_chain_forecast(&filters->filters, &trunk, err));
+    FL_TRY(fl_trunk_forecast(&filters->filters, p->spec->compare, &trunk, err));
     for (int i = 0; i < p->output_count; i++) {
         fl_output *output = &p->outputs[i];
         output->pipeline = p;

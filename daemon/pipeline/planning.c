@@ -17,8 +17,12 @@ const fl_pipeline_spec *fl_planning_filters(fl_pipeline *p)
 
 static fl_plan_request request_for(fl_pipeline *p, const fl_pipeline_spec *filters, const fl_format *input)
 {
-    fl_plan_request request = { &p->account, *input, &filters->filters, .branch_count = p->branch_count,
-                                .slot_count = p->slot_count };
+    fl_plan_request request = { &p->account,
+                                *input,
+                                &filters->filters,
+                                .branch_count = p->branch_count,
+                                .slot_count = p->slot_count,
+                                .compare = p->spec->compare };
     for (int b = 0; b < p->branch_count; b++) {
         const fl_branch *branch = &p->branches[b];
         request.branches[b] =

@@ -3,17 +3,16 @@
 
 #include <stdlib.h>
 
-#include "chain/convert.h"
 #include "chain/repack.h"
 #include "common/turn.h"
 
 /* The most steps that the planner adds to the trunk or to a branch. */
-enum { ADDED_STEPS = 4 };
+enum { ADDED_STEPS = 9 };
 
 static fl_status add_chain(fl_plan *plan, const fl_chain *chain, fl_cursor *at, fl_error *err)
 {
     for (const fl_link *link = chain->links; link < chain->links + chain->count; link++)
-        FL_TRY(fl_graph_add_step(plan, &(fl_recipe){ link->filter, .link = link }, at, err));
+        FL_TRY(fl_graph_add_filter(plan, &(fl_recipe){ link->filter, .link = link }, at, err));
     return FL_OK;
 }
 
@@ -44,25 +43,19 @@ static fl_status add_output(fl_plan *plan, const fl_cursor *at, fl_error *err)
     return FL_OK;
 }
 
-static fl_status add_fit(fl_plan *plan, const fl_format *frame, fl_cursor *at, fl_error *err)
-{
-    const fl_fit fit = fl_fit_for(&at->format, frame);
-    FL_TRY(fl_graph_add_step(plan, &(fl_recipe){ &fl_filter_scale, { .scale = fit.scale } }, at, err));
-    return fl_graph_add_step(plan, &(fl_recipe){ &fl_filter_pad, { .pad = fit.pad } }, at, err);
-}
-
 static fl_status add_branch(fl_plan *plan, int branch, fl_cursor at, fl_error *err)
 {
     const fl_branch_request *request = &plan->request.branches[branch];
     at.branch = branch;
     at.first_own_value = plan->value_count;
     FL_TRY(add_chain(plan, request->filters, &at, err));
+    if (at.format.has_alpha && !request->output.has_alpha)
+        FL_TRY(fl_graph_add_step(plan, &(fl_recipe){ &fl_step_flatten }, &at, err));
     const int extra_x = request->output.width - at.format.width,
               extra_y = request->output.height - at.format.height;
     if (extra_x < 0 || extra_x > 1 || extra_y < 0 || extra_y > 1)
-        FL_TRY(add_fit(plan, &request->output, &at, err));
-    FL_TRY(
-        fl_graph_add_step(plan, &(fl_recipe){ &fl_step_convert, { .format = request->output } }, &at, err));
+        FL_TRY(fl_graph_add_fit(plan, &request->output, &at, err));
+    FL_TRY(fl_graph_add_conversion(plan, &request->output, &at, err));
     return add_output(plan, &at, err);
 }
 
@@ -76,8 +69,9 @@ static fl_status add_input(fl_plan *plan, fl_cursor *at, fl_error *err)
         at->values[p] = fl_graph_add_value(plan, &at->format, p);
         plan->values[at->values[p]].home = FL_HOME_INPUT;
     }
-    const bool is_upright = orientation <= 1;
-    const fl_filter *first = is_upright && request->trunk->count ? request->trunk->links[0].filter : NULL;
+    const bool may_stay_packed = orientation <= 1 && request->compare == FL_COMPARE_NONE;
+    const fl_filter *first =
+        may_stay_packed && request->trunk->count ? request->trunk->links[0].filter : NULL;
     if (first && first->reads_packed && first->reads_packed(&at->format))
         return FL_OK;
     FL_TRY(fl_graph_add_step(plan, &(fl_recipe){ &fl_step_unpack }, at, err));
@@ -90,6 +84,7 @@ fl_status fl_graph_build(fl_plan *plan, fl_backend_kind backend, fl_error *err)
     size_t most_nodes = request->trunk->count + ADDED_STEPS;
     for (int b = 0; b < request->branch_count; b++)
         most_nodes += request->branches[b].filters->count + ADDED_STEPS;
+    most_nodes *= FL_NODES_PER_STEP;
     plan->backend = backend;
     plan->nodes = calloc(most_nodes, sizeof *plan->nodes);
     plan->values = calloc(most_nodes * FL_MAX_PLANES, sizeof *plan->values);
@@ -99,7 +94,10 @@ fl_status fl_graph_build(fl_plan *plan, fl_backend_kind backend, fl_error *err)
 
     fl_cursor at;
     FL_TRY(add_input(plan, &at, err));
+    const fl_cursor original = at;
     FL_TRY(add_chain(plan, request->trunk, &at, err));
+    if (request->compare != FL_COMPARE_NONE)
+        FL_TRY(fl_graph_add_comparison(plan, original, &at, err));
     plan->after_trunk = at.format;
     for (int b = 0; b < request->branch_count; b++)
         FL_TRY(add_branch(plan, b, at, err));

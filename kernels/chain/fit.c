@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-static double displayed_shape(const fl_format *format)
+double fl_displayed_shape(const fl_format *format)
 {
     const fl_ratio pixel = format->pixel_shape;
     return (double)format->width / format->height *
@@ -20,7 +20,7 @@ static fl_length side_within(double wanted, int most, int chroma_shift)
 
 fl_fit fl_fit_for(const fl_format *in, const fl_format *out)
 {
-    const double wider = displayed_shape(in) / displayed_shape(out);
+    const double wider = fl_displayed_shape(in) / fl_displayed_shape(out);
     return (fl_fit){
         .scale = { side_within(out->width * wider, out->width, in->chroma_shift_x),
                    side_within(out->height / wider, out->height, in->chroma_shift_y) },

@@ -14,10 +14,10 @@ static void add_costs(fl_forecast *forecast, const fl_plan *plan)
     forecast->format = plan->after_trunk;
 }
 
-static fl_status forecast_on(fl_backend_kind backend, const fl_chain *chain, fl_forecast *forecast,
+static fl_status forecast_on(fl_backend_kind backend, const fl_plan_request *request, fl_forecast *forecast,
                              fl_error *err)
 {
-    fl_plan plan = { .request = { .input = fl_format_planar(&forecast->format), .trunk = chain } };
+    fl_plan plan = { .request = *request };
     const fl_status status = fl_graph_build(&plan, backend, err);
     if (status == FL_OK)
         add_costs(forecast, &plan);
@@ -25,12 +25,20 @@ static fl_status forecast_on(fl_backend_kind backend, const fl_chain *chain, fl_
     return status;
 }
 
-fl_status fl_chain_forecast(const fl_chain *chain, fl_forecast *forecast, fl_error *err)
+fl_status fl_trunk_forecast(const fl_chain *trunk, fl_compare compare, fl_forecast *forecast, fl_error *err)
 {
+    const fl_plan_request request = { .input = fl_format_planar(&forecast->format),
+                                      .trunk = trunk,
+                                      .compare = compare };
     fl_forecast on_gpu = *forecast;
-    FL_TRY(forecast_on(FL_BACKEND_CUDA, chain, &on_gpu, err));
-    FL_TRY(forecast_on(FL_BACKEND_CPU, chain, forecast, err));
+    FL_TRY(forecast_on(FL_BACKEND_CUDA, &request, &on_gpu, err));
+    FL_TRY(forecast_on(FL_BACKEND_CPU, &request, forecast, err));
     if (on_gpu.bytes > forecast->bytes)
         forecast->bytes = on_gpu.bytes;
     return FL_OK;
+}
+
+fl_status fl_chain_forecast(const fl_chain *chain, fl_forecast *forecast, fl_error *err)
+{
+    return fl_trunk_forecast(chain, FL_COMPARE_NONE, forecast, err);
 }

@@ -1,6 +1,8 @@
 /* A plan from the inside: steps in order, and the planes that flow between them. Private to this folder. */
 #pragma once
 
+#include "chain/alpha.h"
+#include "chain/join.h"
 #include "chain/plan.h"
 #include "filters/pad/pad.h"
 #include "filters/scale/scale.h"
@@ -28,14 +30,17 @@ typedef union {
     fl_format format;
     fl_scale_params scale;
     fl_pad_params pad;
+    fl_premultiplying premultiplying;
+    fl_join join;
 } fl_own_params;
 
 typedef struct {
     const fl_filter *filter;
     fl_own_params own_params;
     fl_step step;
-    int in[FL_MAX_PLANES], out[FL_MAX_PLANES]; /* Values; FL_NO_VALUE for those not read or not computed. */
-    int branch;                                /* Or FL_TRUNK. */
+    int in[FL_SECOND + FL_MAX_PLANES],
+        out[FL_MAX_PLANES]; /* Values; FL_NO_VALUE for those not read or not computed. */
+    int branch;             /* Or FL_TRUNK. */
     bool runs, is_open;
     fl_block state;
     fl_block staging; /* A part for each slot. */
@@ -74,6 +79,8 @@ static inline size_t fl_staging_stride(const fl_step *step)
     return fl_round_up(step->staging_bytes, FL_PITCH_MULTIPLE);
 }
 
+/* Width over height, as a player shows it. */
+double fl_displayed_shape(const fl_format *format);
 /* Scales to the largest size that keeps the displayed shape, and pads the rest with black. */
 fl_fit fl_fit_for(const fl_format *in, const fl_format *out);
 
@@ -90,6 +97,7 @@ typedef struct {
     const fl_filter *filter;
     fl_own_params own_params;
     const fl_link *link;
+    const fl_cursor *second; /* For a step that reads two pictures. */
 } fl_recipe;
 
 /* Plans the request's steps and joins them up, but reserves nothing and does not look at the account.
@@ -105,3 +113,18 @@ FL_MUST_USE fl_status fl_graph_start_node(fl_plan *plan, const fl_recipe *recipe
 void fl_graph_finish_node(fl_plan *plan, fl_cursor *at);
 /* Both of those. */
 FL_MUST_USE fl_status fl_graph_add_step(fl_plan *plan, const fl_recipe *recipe, fl_cursor *at, fl_error *err);
+
+/* The most nodes that one of the following makes of a step. */
+enum { FL_NODES_PER_STEP = 5 };
+
+/* Adds a step, with what keeps hidden colour from bleeding if it mixes samples of a picture with alpha. */
+FL_MUST_USE fl_status fl_graph_add_filter(fl_plan *plan, const fl_recipe *recipe, fl_cursor *at,
+                                          fl_error *err);
+/* Two steps, as fl_fit_for says. */
+FL_MUST_USE fl_status fl_graph_add_fit(fl_plan *plan, const fl_format *frame, fl_cursor *at, fl_error *err);
+/* One or two steps. `to` has alpha if the picture has. */
+FL_MUST_USE fl_status fl_graph_add_conversion(fl_plan *plan, const fl_format *to, fl_cursor *at,
+                                              fl_error *err);
+/* Up to seven steps, which put `original` beside the picture as the request says. */
+FL_MUST_USE fl_status fl_graph_add_comparison(fl_plan *plan, fl_cursor original, fl_cursor *at,
+                                              fl_error *err);

@@ -21,7 +21,7 @@ static void drop_unread_planes(fl_plan *plan)
                 node->out[p] = FL_NO_VALUE;
             }
         }
-        for (int p = 0; p < FL_MAX_PLANES; p++) {
+        for (int p = 0; p < FL_COUNT(node->in); p++) {
             if (reads & 1U << p)
                 plan->values[node->in[p]].last_reader = fl_max(plan->values[node->in[p]].last_reader, n);
             else

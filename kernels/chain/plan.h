@@ -12,6 +12,10 @@ enum { FL_MAX_BRANCHES = 16 };
 
 typedef struct fl_plan fl_plan;
 
+/* How the trunk's input, upright but unfiltered, is shown with its result. `side` puts it on the left, at the
+ * result's height. `split` fits it to the result's size and shows the left half of it. */
+typedef enum { FL_COMPARE_NONE, FL_COMPARE_SIDE, FL_COMPARE_SPLIT } fl_compare;
+
 typedef struct {
     const fl_chain *filters;
     fl_format output; /* What the filters give is fitted, with black bars, converted and packed to this. */
@@ -25,6 +29,7 @@ typedef struct {
     int branch_count;
     int slot_count;              /* Frames in flight at once; 0 counts as 1. */
     unsigned skippable_branches; /* A bit for each that a frame may skip. It can cost that branch a copy. */
+    fl_compare compare;
 } fl_plan_request;
 
 /* The pictures are in memory that the back end's kernels reach. */
@@ -63,3 +68,6 @@ typedef struct {
 /* Takes the forecast on through the chain, so that a branch's can go on from the trunk's. The format that
  * comes out is planar and upright, even if the chain is empty. */
 FL_MUST_USE fl_status fl_chain_forecast(const fl_chain *chain, fl_forecast *forecast, fl_error *err);
+/* The same for a trunk, which a comparison may follow. */
+FL_MUST_USE fl_status fl_trunk_forecast(const fl_chain *trunk, fl_compare compare, fl_forecast *forecast,
+                                        fl_error *err);

@@ -60,6 +60,7 @@ static void run_node(const fl_plan *plan, fl_node *node, fl_stream *stream, cons
     };
     for (int p = 0; p < FL_MAX_PLANES; p++) {
         work.in.planes[p] = locate(plan, node->in[p], frame);
+        work.second[p] = locate(plan, node->in[FL_SECOND + p], frame);
         work.out.planes[p] = locate(plan, node->out[p], frame);
     }
     if (node->filter->prepare)

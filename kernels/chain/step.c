@@ -13,6 +13,7 @@ int fl_graph_add_value(fl_plan *plan, const fl_format *format, int plane)
 fl_status fl_graph_start_node(fl_plan *plan, const fl_recipe *recipe, const fl_cursor *at, fl_error *err)
 {
     const fl_link *link = recipe->link;
+    const fl_cursor *second = recipe->second;
     const int planes = fl_plane_count(&at->format);
     fl_node *node = &plan->nodes[plan->node_count++];
     *node = (fl_node){ recipe->filter, recipe->own_params, .branch = at->branch };
@@ -25,6 +26,8 @@ fl_status fl_graph_start_node(fl_plan *plan, const fl_recipe *recipe, const fl_c
                        .out = at->format };
     for (int p = 0; p < FL_MAX_PLANES; p++) {
         node->in[p] = p < planes ? at->values[p] : FL_NO_VALUE;
+        node->in[FL_SECOND + p] =
+            second && p < fl_plane_count(&second->format) ? second->values[p] : FL_NO_VALUE;
         node->out[p] = FL_NO_VALUE;
         step->keeps[p] = FL_COMPUTED;
         step->reads[p] = (1U << planes) - 1;

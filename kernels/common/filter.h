@@ -13,6 +13,13 @@
 FL_BEGIN_C
 
 enum { FL_COMPUTED = -1, FL_MAX_BOXES = 32 };
+/* In `reads`, the first plane of a second picture, which only the planner's own steps can have. */
+enum { FL_SECOND = FL_MAX_PLANES };
+
+/* Whether a sample is made from its neighbours, and whether it may then lie outside their range. If so, and
+ * the picture has alpha, the filter is planned again and run on a premultiplied picture of 16 bits: see
+ * chain/alpha.h. It must treat all planes of a size alike, keep the alpha, and have no `collect`. */
+typedef enum { FL_MIXES_NOTHING, FL_AVERAGES, FL_OVERSHOOTS } fl_mixing;
 
 typedef struct {
     double wall;     /* Seconds since 1970. */
@@ -31,16 +38,18 @@ typedef struct {
     fl_format out;
     int keeps[FL_MAX_PLANES];      /* The input plane that passes on untouched as this one, or FL_COMPUTED. */
     unsigned reads[FL_MAX_PLANES]; /* A bit for each input plane that computing this one reads. */
-    size_t scratch_bytes;          /* Device memory that other steps use too. */
-    size_t state_bytes;            /* Device memory of its own, which lasts from frame to frame. */
-    size_t staging_bytes;          /* Pinned memory for `prepare`, in each slot; no more than the state. */
-    double cpu_ns_per_pixel;       /* Roughly, on one core: decides whether a job repays starting a GPU. */
+    fl_mixing mixing;
+    size_t scratch_bytes;    /* Device memory that other steps use too. */
+    size_t state_bytes;      /* Device memory of its own, which lasts from frame to frame. */
+    size_t staging_bytes;    /* Pinned memory for `prepare`, in each slot; no more than the state. */
+    double cpu_ns_per_pixel; /* Roughly, on one core: decides whether a job repays starting a GPU. */
 } fl_step;
 
 /* One frame's run. */
 typedef struct {
     /* They never overlap. An output plane with NULL data is not to be computed: it is kept, or unread. */
     fl_picture in, out;
+    fl_plane second[FL_MAX_PLANES];
     const void *params;
     const void *planned;
     void *scratch;

@@ -11,8 +11,8 @@ enum { CASES = 120, LARGE_CASES = 6, FRAMES = 3 };
 
 static const definition *const definitions[] = {
     &box_definition,  &crop_definition, &gaussian_definition, &gray_definition,
-    &mask_definition, &pad_definition,  &scale_definition,    &skin_definition,
-    &text_definition, &tv_definition,   &wave_definition,
+    &mask_definition, &pad_definition,  &rotate_definition,   &scale_definition,
+    &skin_definition, &text_definition, &tv_definition,       &wave_definition,
 };
 
 static const definition *definition_of(const fl_filter *filter)
@@ -98,8 +98,9 @@ static void run_case(const fl_filter *filter, const char *chain, const fl_format
         fill_randomly(&in.picture);
         const fl_picture *out = rig_run(tested, &in);
         if (frame == 0 && against_definition)
-            definition_of(filter)->check(&(filter_case){ chain, &tested->trunk.links[0], &in.picture, out,
-                                                         tested->finding_count ? tested->findings : NULL });
+            check_definition(definition_of(filter),
+                             &(filter_case){ chain, &tested->trunk.links[0], &in.picture, out,
+                                             tested->finding_count ? tested->findings : NULL });
         if (reference) {
             assert_same_pictures(out, rig_run(reference, &in), chain);
             assert_same_findings(tested, reference, chain);

@@ -135,13 +135,21 @@ void load_chain(fl_chain *chain, const char *text)
 
 rig *rig_create(fl_backend *on, const fl_format *input, const char *trunk, const rig_branch *branches)
 {
+    return rig_create_comparing(on, input, trunk, branches, FL_COMPARE_NONE);
+}
+
+rig *rig_create_comparing(fl_backend *on, const fl_format *input, const char *trunk,
+                          const rig_branch *branches, fl_compare compare)
+{
     static const rig_branch plain[] = { { "", NULL }, { 0 } };
     rig *r = zeroed(sizeof *r);
     r->account.backend = on;
-    fl_plan_request request = { .account = &r->account, .input = *input, .trunk = &r->trunk };
+    fl_plan_request request = {
+        .account = &r->account, .input = *input, .trunk = &r->trunk, .compare = compare
+    };
     fl_forecast after_trunk = { .format = *input };
     load_chain(&r->trunk, trunk);
-    assert_ok(fl_chain_forecast(&r->trunk, &after_trunk, &err));
+    assert_ok(fl_trunk_forecast(&r->trunk, compare, &after_trunk, &err));
     for (const rig_branch *branch = branches ? branches : plain; branch->filters; branch++) {
         const int b = r->branch_count++;
         fl_forecast after = after_trunk;

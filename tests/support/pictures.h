@@ -51,6 +51,8 @@ void load_chain(fl_chain *chain, const char *text);
 
 /* `branches` end with { 0 }; NULL is one that changes nothing. */
 rig *rig_create(fl_backend *on, const fl_format *input, const char *trunk, const rig_branch *branches);
+rig *rig_create_comparing(fl_backend *on, const fl_format *input, const char *trunk,
+                          const rig_branch *branches, fl_compare compare);
 void rig_destroy(rig *r);
 /* Fails if the input or any guard band has changed, or if running has reserved memory. */
 const fl_picture *rig_run(rig *r, const guarded *input);

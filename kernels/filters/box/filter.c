@@ -45,6 +45,7 @@ static fl_status plan(fl_step *step, fl_error *err)
     const params *wanted = step->params;
     const int bytes = fl_sample_bytes(&step->in);
     fl_step_planes_apart(step);
+    step->mixing = FL_AVERAGES;
     for (int p = 0; p < fl_plane_count(&step->in); p++) {
         const fl_box box = box_for(wanted->radius, &step->in, p);
         const fl_plane shape = fl_plane_shape(&step->in, p);
@@ -106,7 +107,7 @@ const fl_filter fl_filter_box = {
     .name = "box",
     .help = "Blur with the mean of a square",
     .details = "Exact: the mean is rounded to the nearest level at each iteration. Any radius above 1 costs "
-               "the same.",
+               "the same. A picture with alpha has 16 bits between iterations.",
     .options = options,
     .params_size = sizeof(params),
     .plan = plan,

@@ -25,6 +25,7 @@ static fl_status plan(fl_step *step, fl_error *err)
     fl_taps_gaussian(&taps->chroma.down, sigma / (1 << step->in.chroma_shift_y));
 
     fl_step_planes_apart(step);
+    step->mixing = FL_AVERAGES;
     for (int p = 0; p < fl_plane_count(&step->in); p++) {
         const fl_convolution *convolution = fl_is_chroma(&step->in, p) ? &taps->chroma : &taps->full;
         fl_step_need_scratch(step, fl_convolve_scratch(convolution, fl_plane_shape(&step->in, p),

@@ -110,6 +110,7 @@ static fl_status plan(fl_step *step, fl_error *err)
     if (wanted->style != FL_MASK_FILL)
         fl_step_need_scratch(step, fl_plane_size(in->width, made->rows, 4) * 3 * fl_plane_count(in));
     fl_step_planes_apart(step);
+    step->mixing = wanted->style == FL_MASK_FILL ? FL_MIXES_NOTHING : FL_AVERAGES;
     step->cpu_ns_per_pixel = wanted->style == FL_MASK_FILL ? 0.3 : 0.6;
     return FL_OK;
 }

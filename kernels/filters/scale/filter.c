@@ -93,6 +93,9 @@ static fl_status plan(fl_step *step, fl_error *err)
         fl_step_need_scratch(step, fl_resample_scratch(&kinds[k], in->depth, step->backend));
     }
     fl_step_planes_apart(step);
+    if (wanted->method != FL_NEAREST)
+        step->mixing =
+            wanted->method == FL_BICUBIC || wanted->method == FL_LANCZOS ? FL_OVERSHOOTS : FL_AVERAGES;
     step->cpu_ns_per_pixel = 1 + 4.0 * out->width * out->height / in->width / in->height;
     return FL_OK;
 }

@@ -26,6 +26,7 @@ static fl_status plan(fl_step *step, fl_error *err)
     (void)err;
     const params *wanted = step->params;
     fl_step_planes_apart(step);
+    step->mixing = FL_AVERAGES;
     step->scratch_bytes = plane_count(wanted) * fl_plane_size(step->in.width, step->in.height, sizeof(float));
     if (step->backend == FL_BACKEND_CPU)
         step->scratch_bytes += fl_tv_cpu_scratch(step->in.width, step->in.height);

@@ -51,6 +51,8 @@ static fl_status plan(fl_step *step, fl_error *err)
         step->scratch_bytes = fl_wave_cpu_scratch(width, height, real_bytes(wanted));
     if (wanted->show == FIELD)
         fl_step_gives_gray(step);
+    else
+        step->mixing = FL_AVERAGES;
     step->cpu_ns_per_pixel = 15 + 0.15 * real_bytes(wanted) * wanted->steps;
     return FL_OK;
 }

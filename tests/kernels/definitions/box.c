@@ -22,4 +22,6 @@ static void check(const filter_case *c)
     }
 }
 
-const definition box_definition = { "box", check, { { "iterations", 1, 20 } } };
+const definition box_definition = {
+    "box", check, { { "iterations", 1, 20 } }, .premultiplied_gain = always_mixes
+};

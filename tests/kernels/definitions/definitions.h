@@ -23,11 +23,18 @@ typedef struct {
     range ranges[3];
     /* In place of those, where options must suit each other or the picture: appends "key=value:key=value". */
     void (*append_options)(fl_error *chain, const fl_format *format);
+    /* For a filter whose `check` knows nothing of alpha: the share of 16 bits that opaque white takes while
+     * it mixes samples, or 0 if it mixes none. */
+    double (*premultiplied_gain)(const filter_case *c);
 } definition;
 
+/* Runs `check`, and for a picture with alpha holds the filter to its weighted form. */
+void check_definition(const definition *defined, const filter_case *c);
+double always_mixes(const filter_case *c);
+
 extern const definition box_definition, crop_definition, gaussian_definition, gray_definition,
-    mask_definition, pad_definition, scale_definition, skin_definition, text_definition, tv_definition,
-    wave_definition;
+    mask_definition, pad_definition, rotate_definition, scale_definition, skin_definition, text_definition,
+    tv_definition, wave_definition;
 
 /* A number, a length in pixels, or a choice's index. */
 double option_value(const filter_case *c, const char *name);
@@ -54,6 +61,8 @@ typedef struct {
 
 grid grid_create(int width, int height);
 grid grid_of(const fl_picture *picture, int plane);
+/* From 0 to 1, at the size of that plane. */
+grid opacity_of(const fl_picture *picture, int plane);
 /* With the border repeated. */
 double *cell(grid g, int x, int y);
 /* Four values under a sample of a plane with those shifts; where fewer lie there, they count more than once.

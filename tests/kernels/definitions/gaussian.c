@@ -39,4 +39,4 @@ static void check(const filter_case *c)
     }
 }
 
-const definition gaussian_definition = { "gaussian", check };
+const definition gaussian_definition = { "gaussian", check, .premultiplied_gain = always_mixes };

@@ -162,4 +162,10 @@ static void check(const filter_case *c)
     free(covered.at);
 }
 
-const definition mask_definition = { "mask", check, .append_options = append_options };
+static double premultiplied_gain(const filter_case *c)
+{
+    return !option_is(c, "style", "fill");
+}
+
+const definition mask_definition = { "mask", check, .append_options = append_options,
+                                     .premultiplied_gain = premultiplied_gain };

@@ -89,4 +89,13 @@ static void check(const filter_case *c)
     }
 }
 
-const definition scale_definition = { "scale", check, { { "width", -2, 700 }, { "height", -2, 300 } } };
+static double premultiplied_gain(const filter_case *c)
+{
+    const bool keeps_size =
+        c->in->format.width == c->out->format.width && c->in->format.height == c->out->format.height;
+    return keeps_size || !kernel_of(c) ? 0 : kernel_of(c) == bicubic || kernel_of(c) == lanczos ? 0.75 : 1;
+}
+
+const definition scale_definition = {
+    "scale", check, { { "width", -2, 700 }, { "height", -2, 300 } }, .premultiplied_gain = premultiplied_gain
+};

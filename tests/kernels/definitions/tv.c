@@ -58,4 +58,6 @@ static void check(const filter_case *c)
     }
 }
 
-const definition tv_definition = { "tv", check, { { "weight", 0.0001, 1 }, { "iterations", 1, 26 } } };
+const definition tv_definition = {
+    "tv", check, { { "weight", 0.0001, 1 }, { "iterations", 1, 26 } }, .premultiplied_gain = always_mixes
+};

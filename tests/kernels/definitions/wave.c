@@ -108,4 +108,11 @@ static void check(const filter_case *c)
     free(u.at);
 }
 
-const definition wave_definition = { "wave", check, { { "steps", 1, 35 } } };
+static double premultiplied_gain(const filter_case *c)
+{
+    return option_is(c, "show", "refract");
+}
+
+const definition wave_definition = {
+    "wave", check, { { "steps", 1, 35 } }, .premultiplied_gain = premultiplied_gain
+};

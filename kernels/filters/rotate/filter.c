@@ -90,7 +90,7 @@ static fl_status plan(fl_step *step, fl_error *err)
         ((planned *)step->planned)->rotations.planes[p] = rotation_for(step->params, &step->in, p);
     fl_step_planes_apart(step);
     step->mixing = FL_AVERAGES;
-    step->cpu_ns_per_pixel = 7;
+    step->cpu_ns_per_pixel = 15;
     return FL_OK;
 }
 

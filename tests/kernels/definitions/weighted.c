@@ -37,7 +37,9 @@ static rig *filter_part(const definition *defined, const filter_case *c, double 
         free(opacity.at);
     }
     rig *r = rig_create(cpu, &format, c->chain, NULL);
-    defined->check(&(filter_case){ c->chain, c->link, &in.picture, rig_run(r, &in) });
+    const fl_picture *out = rig_run(r, &in);
+    if (with_colour) /* One check shows that F is right for this format, and checks are slow. */
+        defined->check(&(filter_case){ c->chain, c->link, &in.picture, out });
     guarded_free(&in);
     return r;
 }

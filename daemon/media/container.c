@@ -9,6 +9,7 @@
 
 #include "config/secrets.h"
 #include "media/device.h"
+#include "media/numbering.h"
 
 enum { PIPE_BUFFER_BYTES = 64 * 1024, STOP_POLL_MS = 100, DEVICE_POLL_MS = 2 };
 
@@ -47,6 +48,23 @@ static fl_status attach_pipe(fl_container *container, const char *url, fl_error 
     return FL_OK;
 }
 
+/* libav looks for a first number up to 4 only, and takes any percent sign for a field. */
+static fl_status locate_numbered(fl_container *container, const char *url, char **name, fl_error *err)
+{
+    const long long first = fl_numbered_first(url, 0);
+    if (first < 0)
+        return fl_fail(err, FL_ERR_IO,
+                       "no picture is named like '%s'; check the path and the number of digits", url);
+    av_dict_set_int(&container->left_options, "start_number", first, AV_DICT_DONT_OVERWRITE);
+    const char *slash = strrchr(url, '/'), *file = slash ? slash + 1 : url;
+    char *folder = av_strndup(url, (size_t)(file - url)),
+         *escaped = folder ? av_strireplace(folder, "%", "%%") : NULL;
+    *name = escaped ? av_asprintf("file:%s%s", escaped, file) : NULL;
+    av_free(folder);
+    av_free(escaped);
+    return *name ? FL_OK : fl_fail_memory(err);
+}
+
 /* Gives the name that libav is to open. A file that exists is taken by its name, whatever that looks like. */
 static fl_status locate(fl_container *container, const char *url, char **name, fl_error *err)
 {
@@ -54,7 +72,9 @@ static fl_status locate(fl_container *container, const char *url, char **name, f
     const bool is_stdin = strcmp(url, "-") == 0;
     const bool exists = (is_stdin ? fstat(STDIN_FILENO, &file) : stat(url, &file)) == 0;
     const int cause = errno;
-    if (!exists && fl_url_is_path(url) && !av_filename_number_test(url))
+    if (!exists && fl_url_is_path(url) && fl_name_is_numbered(url))
+        return locate_numbered(container, url, name, err);
+    if (!exists && fl_url_is_path(url))
         return fl_fail(err, FL_ERR_IO, "cannot open '%s': %s; check the path", url, strerror(cause));
     if (exists && S_ISDIR(file.st_mode))
         return fl_fail(err, FL_ERR_IO,
@@ -114,6 +134,21 @@ static fl_status word_failure(const fl_container *container, const fl_input_spec
                    fl_av_reason(code).text);
 }
 
+/* Before probing where the header tells, since probing decodes a frame. */
+static fl_status check_sizes(const AVFormatContext *context, const char *url, fl_error *err)
+{
+    for (unsigned i = 0; i < context->nb_streams; i++) {
+        const int width = context->streams[i]->codecpar->width,
+                  height = context->streams[i]->codecpar->height;
+        if (width > FL_MAX_SIDE || height > FL_MAX_SIDE ||
+            (width > 0 && height > 0 && av_image_check_size(width, height, 0, NULL) < 0))
+            return fl_fail(err, FL_ERR_IO,
+                           "'%s' is %dx%d; the limit is %d on a side, and some 268 million pixels", url,
+                           width, height, FL_MAX_SIDE);
+    }
+    return FL_OK;
+}
+
 /* RTSP and V4L2 describe their tracks beforehand. Others show them only in their first packets. */
 static void shorten_probing(AVFormatContext *context)
 {
@@ -167,6 +202,7 @@ fl_status fl_container_open(fl_container *container, const fl_source_request *re
                      : open_demuxer(container, spec, &code, err));
     if (code < 0)
         return word_failure(container, spec, code, err);
+    FL_TRY(check_sizes(container->context, url, err));
     container->is_feed = request->is_live && is_remote;
     if (container->is_feed)
         shorten_probing(container->context);
@@ -174,6 +210,7 @@ fl_status fl_container_open(fl_container *container, const fl_source_request *re
     code = is_device ? 0 : avformat_find_stream_info(container->context, NULL);
     if (code < 0 || container->deadline.has_timed_out)
         return word_failure(container, spec, code, err);
+    FL_TRY(check_sizes(container->context, url, err));
     container->video = find_video(container->context);
     if (!container->video)
         return fl_fail(err, FL_ERR_IO, "'%s' holds no video or picture; check the file", url);

@@ -4,18 +4,21 @@
 
 #include "backend/parallel.h"
 #include "base/log.h"
+#include "media/colour_extras.h"
+#include "media/decoder_choice.h"
 #include "media/intake.h"
+#include "media/orientation.h"
 
 enum {
     MAX_THREADS = 16,
     MAX_FEED_THREADS = 4,
     ONE_CORE_PIXELS = 2048 * 1536, /* What one core decodes in real time, with room to spare. */
-    MAX_NVDEC_FRAMES_HELD = 9,     /* NVDEC has 32 surfaces, and a stream may predict from 16. */
     MAX_REPLAYED_PACKETS = 1000,
     ASSUMED_REFERENCES = 8, /* Only H.264's decoder tells how many frames it predicts from. */
 };
 
 struct fl_decoder {
+    atomic_long complaints; /* First, where the log finds it. */
     fl_decoder_request request;
     AVCodecContext *context;
     fl_intake intake;
@@ -27,6 +30,8 @@ struct fl_decoder {
     int packet_count, packets_sent;
     int offered_width, offered_height; /* To NVDEC; some decoders forget them when it refuses. */
     fl_decoder_faults faults;
+    AVFrame *extras;
+    int orientation; /* The latest that was stated: a stream may state it only with its keyframes. */
 };
 
 static int get_buffer(AVCodecContext *context, AVFrame *frame, int flags)
@@ -99,7 +104,7 @@ static fl_status open_context(fl_decoder *decoder, const AVCodec *codec, AVBuffe
 
 static fl_status open_software(fl_decoder *decoder, fl_error *err)
 {
-    const AVCodec *codec = avcodec_find_decoder(decoder->request.track->codecpar->codec_id);
+    const AVCodec *codec = fl_choose_software_codec(decoder->request.track);
     if (!codec)
         return fl_fail(err, FL_ERR_IO,
                        "this FFmpeg has no decoder for the %s video in '%s'; install a fuller one",
@@ -107,40 +112,12 @@ static fl_status open_software(fl_decoder *decoder, fl_error *err)
     return open_context(decoder, codec, NULL, err);
 }
 
-static const AVCodec *find_nvdec_codec(enum AVCodecID id)
-{
-    void *cursor = NULL;
-    for (const AVCodec *codec; (codec = av_codec_iterate(&cursor));) {
-        if (codec->id != id || !av_codec_is_decoder(codec) || codec->wrapper_name)
-            continue;
-        const AVCodecHWConfig *config;
-        for (int i = 0; (config = avcodec_get_hw_config(codec, i)); i++)
-            if (config->device_type == AV_HWDEVICE_TYPE_CUDA)
-                return codec;
-    }
-    return NULL;
-}
-
-/* The older standards leave rounding open, so NVDEC's frames would differ from software's. */
-static bool decodes_exactly(enum AVCodecID id)
-{
-    return id == AV_CODEC_ID_H264 || id == AV_CODEC_ID_HEVC || id == AV_CODEC_ID_VP8 ||
-           id == AV_CODEC_ID_VP9 || id == AV_CODEC_ID_AV1;
-}
-
 /* FL_ERR_DEVICE gives a reason to use software instead. */
 static fl_status open_nvdec(fl_decoder *decoder, fl_error *err)
 {
     const fl_decoder_request *request = &decoder->request;
-    const enum AVCodecID id = request->track->codecpar->codec_id;
-    const AVCodec *codec = find_nvdec_codec(id);
-    if (!codec)
-        return fl_fail(err, FL_ERR_DEVICE, "this FFmpeg has no NVDEC support for %s", request->info->codec);
-    if (request->spec->decoder == FL_DECODER_AUTO && !decodes_exactly(id))
-        return fl_fail(err, FL_ERR_DEVICE, "NVDEC rounds %s differently", request->info->codec);
-    if (request->setup.frames_held > MAX_NVDEC_FRAMES_HELD)
-        return fl_fail(err, FL_ERR_DEVICE, "NVDEC has too few surfaces for more than %d slots",
-                       MAX_NVDEC_FRAMES_HELD - 1);
+    const AVCodec *codec;
+    FL_TRY(fl_choose_nvdec_codec(request, &codec, err));
     AVBufferRef *device;
     fl_av_forget();
     const int code = fl_av_cuda_device(&device, request->setup.backend, request->setup.upload);
@@ -171,6 +148,7 @@ static fl_status fall_back(fl_decoder *decoder, fl_error *err)
     decoder->packets_sent = 0;
     decoder->nvdec_refused = false;
     decoder->faults = (fl_decoder_faults){ 0 };
+    decoder->complaints = 0;
     return open_software(decoder, err);
 }
 
@@ -180,6 +158,7 @@ fl_status fl_decoder_open(fl_decoder **out, const fl_decoder_request *request, f
     if (!decoder)
         return fl_fail_memory(err);
     decoder->request = *request;
+    decoder->orientation = fl_orientation_of_track(request->track);
     decoder->intake = (fl_intake){ .setup = &decoder->request.setup, .info = request->info };
 
     const bool wants_nvdec = fl_backend_describe(request->setup.backend)->kind == FL_BACKEND_CUDA &&
@@ -207,12 +186,16 @@ void fl_decoder_close(fl_decoder *decoder)
         return;
     drop_packets(decoder);
     avcodec_free_context(&decoder->context);
+    av_frame_free(&decoder->extras);
     fl_intake_free(&decoder->intake);
     free(decoder);
 }
 
 void fl_decoder_send(fl_decoder *decoder, AVPacket *packet)
 {
+    if (packet && !decoder->orientation)
+        decoder->orientation =
+            fl_orientation_of_file(decoder->context->codec_id, packet->data, (size_t)packet->size);
     if (!decoder->uses_nvdec || decoder->has_given_frame || decoder->packet_count == MAX_REPLAYED_PACKETS)
         drop_packets(decoder);
     decoder->packets[decoder->packet_count++] = packet;
@@ -278,8 +261,13 @@ static fl_status hand_over(fl_decoder *decoder, AVFrame **decoded, fl_frame **fr
         note_fault(decoder, AVERROR_INVALIDDATA);
     if (decoder->request.track->sample_aspect_ratio.num)
         (*decoded)->sample_aspect_ratio = decoder->request.track->sample_aspect_ratio;
-    FL_TRY(fl_intake_frame(&decoder->intake, decoded, decoder->context->sw_pix_fmt, frame, err));
     fl_source_info *info = decoder->request.info;
+    if (!decoder->extras)
+        info->colour_extras = decoder->extras = fl_extras_collect(decoder->request.track, *decoded);
+    if (fl_orientation_of_frame(*decoded))
+        decoder->orientation = fl_orientation_of_frame(*decoded);
+    FL_TRY(fl_intake_frame(&decoder->intake, decoded, decoder->context->sw_pix_fmt, frame, err));
+    (*frame)->picture.format.orientation = decoder->orientation;
     if (info->frame_rate.num == 0 && !info->lacks_times)
         info->frame_rate = fl_av_plausible_rate(decoder->context->framerate);
     const fl_status status = decoder->has_given_frame ? FL_OK : fill_pool(decoder, *frame, err);
@@ -331,5 +319,7 @@ fl_status fl_decoder_receive(fl_decoder *decoder, fl_frame **frame, fl_error *er
 
 fl_decoder_faults fl_decoder_count_faults(const fl_decoder *decoder)
 {
+    if (decoder->faults.count == 0 && decoder->complaints > 0)
+        return (fl_decoder_faults){ 1, { "part of a picture is missing" } };
     return decoder->faults;
 }

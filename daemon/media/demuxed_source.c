@@ -3,11 +3,12 @@
 
 #include <libavutil/avstring.h>
 #include <libavutil/parseutils.h>
+#include <math.h>
 #include <stdlib.h>
 
 #include "base/clock.h"
-#include "media/container.h"
-#include "media/decoder.h"
+#include "media/damage.h"
+#include "media/orientation.h"
 #include "media/pixel_format.h"
 #include "media/timeline.h"
 
@@ -22,8 +23,9 @@ typedef struct {
     fl_track_clock *clocks; /* One for each track that was there at the start. */
     int track_count;
     int64_t origin, usual_duration, frames;
-    fl_phrase read_problem;
+    fl_damage damage;
     fl_loop loop;
+    fl_joins joins;
     bool awaits_keyframe, has_skipped;
     double last_frame_time;
     fl_error outage; /* Why a connection ended. */
@@ -73,37 +75,37 @@ static int read_packet(demuxed_source *source, AVPacket *packet)
         fl_deadline_renew(&container->deadline);
     if (code >= 0 && source->spec->loop)
         fl_loop_place(&source->loop, packet, container->context, container->video, source->usual_duration);
+    if (code >= 0 && !container->is_feed && packet->stream_index < source->track_count &&
+        container->context->iformat->flags & AVFMT_TS_DISCONT)
+        fl_joins_place(&source->joins, &source->clocks[packet->stream_index].latest_demuxed, packet,
+                       container->context->streams[packet->stream_index], source->usual_duration);
     if (code < 0)
         fl_link_word_failure(&source->outage, code, &container->deadline, &source->spec->access);
     return code;
 }
 
-/* NULL at the end. A demuxer often only logs that a file is cut short, and then reports a plain end. */
+/* NULL at the end. */
 static AVPacket *demux(demuxed_source *source)
 {
     AVPacket *packet = av_packet_alloc();
     fl_av_forget();
     const int code = packet ? read_packet(source, packet) : AVERROR(ENOMEM);
-    const bool damaged =
-        code >= 0 ? packet->flags & AV_PKT_FLAG_CORRUPT : code != AVERROR_EOF || fl_av_complaint(true);
-    if (damaged && !is_stopped(source) && !source->read_problem.text[0])
-        source->read_problem = code >= 0 ? (fl_phrase){ "a packet is incomplete" }
-                               : source->container.deadline.has_timed_out ? (fl_phrase){ "it timed out" }
-                                                                          : fl_av_reason(code);
+    if (!is_stopped(source))
+        fl_damage_watch(&source->damage, &source->container, code, packet);
     if (code < 0)
         av_packet_free(&packet);
     return packet;
 }
 
-/* The loop's length is the video's, so sound that runs on past it would overlap the next round's. */
+/* At a loop's seam or a join the video decides, so sound that runs on past it would overlap what follows. */
 static bool is_wanted_beside_video(const demuxed_source *source, const AVPacket *packet)
 {
     if (packet->stream_index >= source->track_count ||
         !is_passed_on(source->container.context->streams[packet->stream_index]))
         return false;
     const fl_track_clock *clock = &source->clocks[packet->stream_index];
-    return !source->spec->loop || !clock->started || packet->dts == AV_NOPTS_VALUE ||
-           av_sat_add64(packet->dts, clock->offset) > clock->last;
+    return !(source->spec->loop || source->joins.has_jumped) || !clock->started ||
+           packet->dts == AV_NOPTS_VALUE || av_sat_add64(packet->dts, clock->offset) > clock->last;
 }
 
 static void place_packet(demuxed_source *source, AVPacket *packet)
@@ -136,21 +138,22 @@ static fl_status end_input(demuxed_source *source, fl_error *err)
         return FL_END;
     if (info->may_return)
         return fl_fail(err, FL_ERR_IO, "lost '%s': %s", source->spec->url, source->outage.text);
+    fl_damage_compare_with_index(&source->damage, &source->container);
+    const char *cause = fl_damage_cause(&source->damage, &faults);
     if (source->frames == 0 && !source->has_skipped)
         return fl_fail(err, FL_ERR_IO, "no picture in '%s' could be decoded (%s); check the file",
                        source->spec->url,
-                       faults.count                   ? faults.first.text
-                       : source->read_problem.text[0] ? source->read_problem.text
-                                                      : "it holds none");
-    if (!faults.count && !source->read_problem.text[0])
+                       faults.count ? faults.first.text
+                       : cause      ? cause
+                                    : "it holds none");
+    if (!cause)
         return FL_END;
-
-    fl_error_set(&info->damage, "'%s' is damaged (%s): %lld frames were read", source->spec->url,
-                 source->read_problem.text[0] ? source->read_problem.text : faults.first.text,
+    fl_error_set(&info->damage, "'%s' is damaged (%s): %lld frames were read", source->spec->url, cause,
                  (long long)source->frames);
-    if (info->frame_count > source->frames && !source->has_skipped)
-        fl_error_append(&info->damage, ", about %lld are lost",
-                        (long long)(info->frame_count - source->frames));
+    if (info->frame_count > source->frames && !source->has_skipped && !source->joins.has_jumped)
+        fl_error_append(&info->damage, ", about %lld %s lost",
+                        (long long)(info->frame_count - source->frames),
+                        info->frame_count - source->frames == 1 ? "is" : "are");
     if (faults.count)
         fl_error_append(&info->damage, ", %ld had errors", faults.count);
     return FL_END;
@@ -247,6 +250,7 @@ static void describe(demuxed_source *source)
     if (!fl_format_describe(&info->format, pixels))
         fl_format_describe(&info->format, fl_nearest_unpackable(pixels, av_pix_fmt_desc_get(pixels)->flags &
                                                                             AV_PIX_FMT_FLAG_ALPHA));
+    info->format.orientation = fl_orientation_of_track(video);
     info->time_base = (fl_ratio){ video->time_base.num, video->time_base.den };
     info->frame_rate = (fl_ratio){ rate.num, rate.den };
     info->is_still = source->container.is_still && !source->spec->loop;
@@ -274,10 +278,12 @@ static fl_status start_clocks(demuxed_source *source, fl_error *err)
     source->clocks = calloc(context->nb_streams, sizeof *source->clocks);
     if (!source->clocks)
         return fl_fail_memory(err);
+    source->joins = (fl_joins){ .video_end = -INFINITY, .sound_end = -INFINITY };
     source->origin = AV_NOPTS_VALUE; /* A video alone starts with its first frame. */
     for (int i = 0; i < source->track_count; i++) {
         AVStream *track = context->streams[i];
         source->clocks[i].time_base = track->time_base;
+        source->clocks[i].latest_demuxed = NAN;
         source->clocks[i].may_jump =
             (source->container.is_feed || context->iformat->flags & AVFMT_TS_DISCONT) &&
             track->codecpar->codec_type != AVMEDIA_TYPE_SUBTITLE;

@@ -6,6 +6,7 @@
 
 #include "backend/parallel.h"
 #include "base/log.h"
+#include "media/colour_extras.h"
 #include "media/encoder_format.h"
 #include "media/encoder_settings.h"
 #include "media/pixel_format.h"
@@ -20,6 +21,7 @@ struct fl_encoder {
     fl_encoder_info info;
     fl_encoder_format chosen;
     AVCodecContext *context;
+    AVFrame *extras;
     struct SwsContext *converter;
     /* Encoders drop durations, and without the last one a file comes out a frame short. */
     struct {
@@ -76,9 +78,9 @@ static fl_status open_codec(fl_encoder *encoder, const AVCodec *codec, fl_error 
         return fl_fail_memory(err);
     describe_pictures(context, encoder);
     /* Wrapped libraries count the cores themselves. */
-    context->thread_count = request->target->is_picture ? 1
-                            : codec->wrapper_name       ? 0
-                                                        : fl_min(fl_core_count(), MAX_FRAME_THREADS);
+    context->thread_count = fl_target_takes_one_frame(request->target) ? 1
+                            : codec->wrapper_name                      ? 0
+                                                  : fl_min(fl_core_count(), MAX_FRAME_THREADS);
     if (request->target->global_header)
         context->flags |= AV_CODEC_FLAG_GLOBAL_HEADER;
     /* Without our context NVENC makes its own, so a failure here costs only memory. */
@@ -88,6 +90,8 @@ static fl_status open_codec(fl_encoder *encoder, const AVCodec *codec, fl_error 
 
     AVDictionary *options = NULL;
     fl_status status = fl_encoder_settings_apply(context, &options, request->spec, request->is_live, err);
+    if (request->colour_extras && fl_format_is_hdr(&encoder->chosen.format))
+        fl_extras_tell_x265(&options, request->colour_extras);
     fl_av_forget();
     if (status == FL_OK)
         status = check_opened(codec, avcodec_open2(context, codec, &options), request->spec, err);
@@ -136,17 +140,24 @@ fl_status fl_encoder_open(fl_encoder **out, const fl_encoder_request *request, f
     if (!encoder)
         return fl_fail_memory(err);
     encoder->request = *request;
-    const fl_status status =
-        request->target->muxer ? open_first_that_opens(encoder, err)
-                               : fl_encoder_format_choose(&encoder->chosen, &request->filtered, NULL,
-                                                          request->target, request->spec->pixel_format, err);
+    fl_status status = request->target->muxer
+                           ? open_first_that_opens(encoder, err)
+                           : fl_encoder_format_choose(&encoder->chosen, &request->filtered, NULL,
+                                                      request->target, request->spec->pixel_format, err);
+    if (status == FL_OK && encoder->context) {
+        encoder->extras = fl_extras_select(request->colour_extras, &encoder->chosen.format,
+                                           encoder->context->codec, request->target, request->name);
+        status = encoder->extras ? FL_OK : fl_fail_memory(err);
+    }
     if (status != FL_OK) {
         fl_encoder_close(encoder);
         return status;
     }
 
     const AVCodecContext *context = encoder->context;
-    encoder->info = (fl_encoder_info){ .name = "none", .format = encoder->chosen.format, .context = context };
+    encoder->info = (fl_encoder_info){
+        .name = "none", .format = encoder->chosen.format, .context = context, .colour_extras = encoder->extras
+    };
     if (context) {
         encoder->info.name = context->codec->name;
         encoder->info.frames_kept =
@@ -165,6 +176,7 @@ void fl_encoder_close(fl_encoder *encoder)
     if (!encoder)
         return;
     avcodec_free_context(&encoder->context);
+    av_frame_free(&encoder->extras);
     sws_freeContext(encoder->converter);
     free(encoder);
 }
@@ -262,6 +274,8 @@ fl_status fl_encoder_send(fl_encoder *encoder, fl_frame *frame, bool as_keyframe
     fl_status status = lent ? FL_OK : fl_fail_memory(err);
     if (status == FL_OK && encoder->chosen.packed != encoder->chosen.encoded)
         status = convert_on_host(encoder, &lent, err);
+    if (status == FL_OK && !fl_extras_attach(lent, encoder->extras))
+        status = fl_fail_memory(err);
     if (status == FL_OK) {
         lent->pts = pts;
         lent->pict_type = as_keyframe ? AV_PICTURE_TYPE_I : AV_PICTURE_TYPE_NONE;

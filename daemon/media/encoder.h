@@ -14,7 +14,8 @@ typedef struct {
     const fl_target *target;
     fl_ratio time_base, frame_rate;
     bool is_live;
-    fl_format filtered; /* What the branch's filters give. */
+    const struct AVFrame *colour_extras; /* The source's; read only while it opens. */
+    fl_format filtered;                  /* What the branch's filters give. */
     fl_backend *backend;
 } fl_encoder_request;
 
@@ -25,6 +26,7 @@ typedef struct {
     bool packets_hold_frames;
     long host_copies;
     const struct AVCodecContext *context;
+    const struct AVFrame *colour_extras; /* Those that it keeps. */
 } fl_encoder_info;
 
 /* What the output's first encoder would have to be sent, found without opening it. */

@@ -71,6 +71,9 @@ fl_status fl_file_sink_open(fl_sink **out, const fl_sink_request *request, fl_er
     if (context->pb && !context->pb->seekable && av_match_name(context->oformat->name, "mp4,mov,ipod"))
         av_dict_set(&sink->muxer.options, "movflags", "frag_keyframe+delay_moov+default_base_moof",
                     AV_DICT_DONT_OVERWRITE);
+    size_t size;
+    if (fl_av_side_data(context->streams[0], AV_PKT_DATA_ICC_PROFILE, &size))
+        av_dict_set(&sink->muxer.options, "movflags", "+write_colr+prefer_icc", AV_DICT_DONT_OVERWRITE);
     int code;
     FL_TRY(fl_muxer_write_header(&sink->muxer, &code, err));
     return fl_check_written(request->spec->url, code, err);

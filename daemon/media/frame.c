@@ -64,6 +64,17 @@ fl_packet_info fl_packet_describe(const fl_packet *packet)
                              is_video, is_video && packet->flags & AV_PKT_FLAG_KEY };
 }
 
+void fl_packet_confine(fl_packet *packet, double from, double to)
+{
+    static const double LONGEST_SOUND_SECONDS = 0.3;
+    const fl_packet_info info = fl_packet_describe(packet);
+    const double start = fmax(info.seconds, from), end = fmin(info.seconds + info.duration, to);
+    if (info.duration < LONGEST_SOUND_SECONDS || end <= start)
+        return;
+    packet->pts = packet->dts = llround(start / av_q2d(packet->time_base));
+    packet->duration = llround((end - start) / av_q2d(packet->time_base));
+}
+
 void fl_packet_shift(fl_packet *packet, double seconds)
 {
     const int64_t ticks = llround(seconds / av_q2d(packet->time_base));

@@ -40,4 +40,7 @@ typedef struct {
 } fl_packet_info;
 
 fl_packet_info fl_packet_describe(const fl_packet *packet);
+/* Shortens a subtitle that reaches past either end. Sound is left alone: a packet of it is too short to
+ * matter. */
+void fl_packet_confine(fl_packet *packet, double from, double to);
 void fl_packet_shift(fl_packet *packet, double seconds);

@@ -4,7 +4,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "media/libav.h"
+#include "media/colour_extras.h"
 
 struct fl_layout {
     AVFormatContext *model; /* Never written. Its first track is the video. */
@@ -16,7 +16,8 @@ static bool copy_tags(AVDictionary **to, const AVDictionary *from, bool encoded_
 {
     for (const AVDictionaryEntry *tag = NULL; (tag = av_dict_get(from, "", tag, AV_DICT_IGNORE_SUFFIX));) {
         const bool is_stale =
-            av_match_name(tag->key, "encoder,major_brand,minor_version,compatible_brands,duration") ||
+            av_match_name(tag->key,
+                          "encoder,rotate,alpha_mode,major_brand,minor_version,compatible_brands,duration") ||
             av_stristart(tag->key, "BPS", NULL) || av_stristart(tag->key, "NUMBER_OF_", NULL) ||
             av_stristart(tag->key, "_STATISTICS_", NULL);
         if (!(encoded_anew && is_stale) && av_dict_set(to, tag->key, tag->value, 0) < 0)
@@ -90,11 +91,11 @@ static fl_status carry_the_rest(fl_layout *layout, const fl_layout_request *requ
          !copy_tags(&model->streams[0]->metadata, video->metadata, true) ||
          !copy_chapters(model, input, origin + request->start, origin + request->end)))
         return fl_fail_memory(err);
-    if (!fl_av_copy_side_data(model->streams[0], video, AV_PKT_DATA_DISPLAYMATRIX))
-        return fl_fail_memory(err);
     /* FLV has room for one track of sound. */
     const unsigned most = strcmp(model->oformat->name, "flv") == 0 ? 2 : UINT_MAX;
     for (int i = 0; i < (int)input->nb_streams && model->nb_streams < most; i++) {
+        if (i == video->index)
+            continue;
         fl_carried carried;
         FL_TRY(fl_tracks_choose(request->tracks, input, i, request->spec, request->target, &carried, err));
         if (carried.number < 0)
@@ -114,7 +115,8 @@ static fl_status set_up(fl_layout *layout, const fl_layout_request *request, fl_
     const AVOutputFormat *muxer = request->target->muxer;
     layout->numbers = calloc(input ? input->nb_streams + 1 : 1, sizeof *layout->numbers);
     if (!layout->numbers || avformat_alloc_output_context2(&layout->model, muxer, NULL, NULL) < 0 ||
-        !add_video(layout->model, request->encoder->context))
+        !add_video(layout->model, request->encoder->context) ||
+        !fl_extras_describe_track(layout->model->streams[0], request->encoder->colour_extras))
         return fl_fail_memory(err);
     layout->numbers[0] = FL_ENCODED_TRACK;
     if (!input || request->target->is_picture || strcmp(muxer->name, "null") == 0)
@@ -160,7 +162,7 @@ AVFormatContext *fl_layout_instantiate(const fl_layout *layout)
         copy_tags(&context->metadata, model->metadata, false) && copy_chapters(context, model, 0, INFINITY);
     for (unsigned i = 0; is_whole && i < model->nb_streams; i++)
         is_whole = copy_track(context, model->streams[i], model->streams[i]->codecpar);
-    if (is_whole && fl_av_copy_side_data(context->streams[0], model->streams[0], AV_PKT_DATA_DISPLAYMATRIX))
+    if (is_whole && fl_extras_copy_track(context->streams[0], model->streams[0]))
         return context;
     avformat_free_context(context);
     return NULL;

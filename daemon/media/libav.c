@@ -1,6 +1,7 @@
 #include "media/libav.h"
 
 #include <dlfcn.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 
 #include "base/log.h"
@@ -17,6 +18,12 @@ static _Thread_local int complaint_level = AV_LOG_INFO;
 
 static void take_log_line(void *object, int level, const char *format, va_list arguments)
 {
+    /* Some decoders patch over damage and only log it, from a thread of their own. */
+    const AVClass *class = object ? *(const AVClass **)object : NULL;
+    if (class == avcodec_get_class() && ((AVCodecContext *)object)->opaque &&
+        (strstr(format, "concealing") || strstr(format, "error while decoding") ||
+         strstr(format, "overread")))
+        ++*(atomic_long *)((AVCodecContext *)object)->opaque;
     if (level > AV_LOG_WARNING)
         return;
     char line[512];
@@ -31,7 +38,6 @@ static void take_log_line(void *object, int level, const char *format, va_list a
         complaint_level = rank;
         fl_make_printable(complaint.text, sizeof complaint.text, line);
     }
-    const AVClass *class = object ? *(const AVClass **)object : NULL;
     fl_log(FL_LOG_DEBUG, class && class->item_name ? class->item_name(object) : "libav", "%s", line);
 }
 
@@ -69,6 +75,13 @@ const char *fl_av_complaint(bool errors_only)
 fl_phrase fl_av_reason(int code)
 {
     fl_phrase reason = complaint;
+    int width, height;
+    // NOLINTNEXTLINE(cert-err34-c): the numbers are only shown.
+    if (fl_av_complaint(true) &&
+        sscanf(complaint.text, "Picture size %dx%d is invalid", &width, &height) == 2 && width && height)
+        snprintf(reason.text, sizeof reason.text,
+                 "the picture is %dx%d; the limit is %d on a side, and some 268 million pixels", width,
+                 height, FL_MAX_SIDE);
     if (!fl_av_complaint(true))
         av_strerror(code, reason.text, sizeof reason.text);
     return reason;

@@ -12,6 +12,9 @@
 #include "base/option.h"
 #include "base/picture.h"
 
+/* A codec context's `opaque`, if it has one, starts with an atomic_long, in which its complaints of damage
+ * are counted. */
+
 /* Forgets what libav has complained of on this thread. */
 void fl_av_forget(void);
 /* Its first warning or error since, or NULL; `errors_only` leaves warnings out. */
@@ -92,25 +95,32 @@ static inline void fl_av_allow_threaded_allocator(AVCodecContext *context)
 #endif
 }
 
-/* False if memory ran out. */
-static inline bool fl_av_copy_side_data(AVStream *to, const AVStream *from, enum AVPacketSideDataType type)
+/* NULL if the track has none. */
+static inline const uint8_t *fl_av_side_data(const AVStream *track, enum AVPacketSideDataType type,
+                                             size_t *size)
 {
 #if LIBAVCODEC_VERSION_INT >= AV_VERSION_INT(60, 30, 100)
     const AVPacketSideData *found =
-        av_packet_side_data_get(from->codecpar->coded_side_data, from->codecpar->nb_coded_side_data, type);
-    if (!found)
-        return true;
-    const uint8_t *data = found->data;
-    const size_t size = found->size;
-    AVPacketSideData *added = av_packet_side_data_new(&to->codecpar->coded_side_data,
-                                                      &to->codecpar->nb_coded_side_data, type, size, 0);
-    uint8_t *copy = added ? added->data : NULL;
+        av_packet_side_data_get(track->codecpar->coded_side_data, track->codecpar->nb_coded_side_data, type);
+    *size = found ? found->size : 0;
+    return found ? found->data : NULL;
 #else
-    size_t size;
-    const uint8_t *data = av_stream_get_side_data(from, type, &size);
+    return av_stream_get_side_data(track, type, size);
+#endif
+}
+
+/* Does nothing for NULL. False if memory ran out. */
+static inline bool fl_av_set_side_data(AVStream *track, enum AVPacketSideDataType type, const uint8_t *data,
+                                       size_t size)
+{
     if (!data)
         return true;
-    uint8_t *copy = av_stream_new_side_data(to, type, size);
+#if LIBAVCODEC_VERSION_INT >= AV_VERSION_INT(60, 30, 100)
+    AVPacketSideData *added = av_packet_side_data_new(&track->codecpar->coded_side_data,
+                                                      &track->codecpar->nb_coded_side_data, type, size, 0);
+    uint8_t *copy = added ? added->data : NULL;
+#else
+    uint8_t *copy = av_stream_new_side_data(track, type, size);
 #endif
     if (copy)
         memcpy(copy, data, size);

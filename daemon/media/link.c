@@ -57,6 +57,8 @@ void fl_link_word_failure(fl_error *err, int code, const fl_deadline *deadline, 
     else if (complaint && strstr(complaint, "srt://"))
         fl_error_set(
             err, "the other end does not answer, or refuses; check the address, stream ID and passphrase");
+    else if (code == AVERROR(EIO) && !complaint)
+        fl_error_set(err, "the connection has broken; check the other end and the network");
     else
         fl_error_set(err, "%s", fl_av_reason(code).text);
 }

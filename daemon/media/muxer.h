@@ -30,3 +30,4 @@ FL_MUST_USE fl_status fl_file_sink_open(fl_sink **out, const fl_sink_request *re
 FL_MUST_USE fl_status fl_recording_sink_open(fl_sink **out, const fl_sink_request *request, fl_error *err);
 FL_MUST_USE fl_status fl_playlist_sink_open(fl_sink **out, const fl_sink_request *request, fl_error *err);
 FL_MUST_USE fl_status fl_network_sink_open(fl_sink **out, const fl_sink_request *request, fl_error *err);
+FL_MUST_USE fl_status fl_pictures_sink_open(fl_sink **out, const fl_sink_request *request, fl_error *err);

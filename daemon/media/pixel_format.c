@@ -93,6 +93,11 @@ void fl_format_take_tags(fl_format *format, const AVFrame *frame)
         format->siting = (fl_siting)frame->chroma_location;
 }
 
+bool fl_format_is_hdr(const fl_format *format)
+{
+    return format->transfer == AVCOL_TRC_SMPTE2084 || format->transfer == AVCOL_TRC_ARIB_STD_B67;
+}
+
 fl_status fl_convert_on_host(struct SwsContext **context, AVFrame *to, const AVFrame *from, fl_error *err)
 {
     *context =

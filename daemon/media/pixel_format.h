@@ -15,6 +15,8 @@ enum AVPixelFormat fl_nearest_unpackable(enum AVPixelFormat pixel_format, bool a
 /* Sets the size and the colour tags, once fl_format_describe has set the rest. */
 void fl_format_take_tags(fl_format *format, const AVFrame *frame);
 
+bool fl_format_is_hdr(const fl_format *format);
+
 /* Converts on the host, for the formats that no kernel takes. `context` keeps libswscale's tables between
  * calls. */
 FL_MUST_USE fl_status fl_convert_on_host(struct SwsContext **context, AVFrame *to, const AVFrame *from,

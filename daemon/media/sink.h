@@ -1,6 +1,6 @@
-/* Where an output's packets go: a file, a recording, a playlist or a server. After a failure a sink is fit
- * only to be closed; a live output then opens another.
- * Ownership: the sink borrows all of its request. Threads: one at a time. */
+/* Where an output's packets go: a file, a recording, a playlist, a server or numbered pictures. After a
+ * failure a sink is fit only to be closed; a live output then opens another. Ownership: the sink borrows all
+ * of its request. Threads: one at a time. */
 #pragma once
 
 #include "media/layout.h"

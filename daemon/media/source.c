@@ -21,8 +21,8 @@ fl_status fl_source_check(const fl_input_spec *spec, fl_error *err)
         return fl_fail(err, FL_ERR_USAGE, "'%s' is no file, so it cannot loop; leave loop out", url);
     if (fl_url_is_network(url) && !fl_url_has_scheme(url, "rtsp,rtsps") && !avio_find_protocol_name(url))
         return fl_fail(err, FL_ERR_USAGE,
-                       "this FFmpeg cannot read '%s'; use rtsp://, rtmp://, srt://, http:// or another from "
-                       "'ffmpeg -protocols'",
+                       "this FFmpeg cannot read '%s'; check the spelling against 'ffmpeg -protocols', or "
+                       "install a fuller one",
                        url);
     if (!is_demo(spec))
         return FL_OK;

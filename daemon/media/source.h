@@ -21,9 +21,10 @@ typedef struct {
     int video_track;
 
     /* These change as it runs. */
-    const char *decoder;     /* "nvdec", "software" or "none". */
-    fl_error decoder_reason; /* Why not NVDEC, where that was wanted. */
-    fl_error damage;         /* What could not be read, if anything. */
+    const char *decoder;                 /* "nvdec", "software" or "none". */
+    fl_error decoder_reason;             /* Why not NVDEC, where that was wanted. */
+    fl_error damage;                     /* What could not be read, if anything. */
+    const struct AVFrame *colour_extras; /* From the first frame on; may be NULL. */
     long host_copies;
     double idle_seconds; /* Spent waiting for a feed. */
 } fl_source_info;

@@ -6,7 +6,9 @@
 
 #include "base/suggest.h"
 #include "media/libav.h"
+#include "media/numbering.h"
 #include "media/pattern.h"
+#include "media/pixel_format.h"
 
 static const struct {
     const char *names;
@@ -203,6 +205,20 @@ void fl_target_make_live(fl_target *target, const fl_output_spec *spec)
     }
 }
 
+void fl_target_suit(fl_target *target, const fl_output_spec *spec, const fl_format *filtered)
+{
+    const fl_encoding_spec *encoding = &spec->encoding;
+    fl_error unused;
+    if (!fl_format_is_hdr(filtered) || filtered->depth == 8 || encoding->codec || encoding->pixel_format ||
+        encoding->codec_options.count || !muxer_is(target->muxer, "mp4,mov,matroska,mpegts") ||
+        !avcodec_find_encoder_by_name("libx265"))
+        return;
+    fl_target with_hevc = *target;
+    memset(with_hevc.encoders, 0, sizeof with_hevc.encoders);
+    if (find_encoders(&with_hevc, "hevc", &unused) == FL_OK)
+        *target = with_hevc;
+}
+
 fl_status fl_target_resolve(fl_target *target, const fl_output_spec *spec, fl_error *err)
 {
     const fl_encoding_spec *encoding = &spec->encoding;
@@ -229,23 +245,22 @@ fl_status fl_target_resolve(fl_target *target, const fl_output_spec *spec, fl_er
                        "cannot write '%s': %s is not a file of video or one picture; use .mp4, "
                        ".mkv, .png or the like",
                        spec->url, muxer->name);
-    if (target->is_picture && av_filename_number_test(spec->url) && !spec->name_is_literal)
-        return fl_fail(err, FL_ERR_USAGE,
-                       "cannot write numbered pictures to '%s'; name one picture, or a video", spec->url);
-
+    if (target->is_picture && fl_output_is_numbered(spec))
+        target->kind = FL_TARGET_PICTURES;
     FL_TRY(find_encoders(target, encoding->codec ? encoding->codec : default_codec(muxer, spec), err));
     if (!muxer_takes(muxer, target->encoders[0]->id, spec))
         return fl_fail(err, FL_ERR_USAGE, "'%s' cannot hold %s; leave the codec out, or write to .mkv",
                        spec->url, avcodec_get_name(target->encoders[0]->id));
     if (target->is_picture)
         target->muxer = av_guess_format("image2pipe", NULL, NULL); /* image2 would open the file itself. */
-    if (target->kind != FL_TARGET_FILE)
+    if (target->kind != FL_TARGET_FILE && !target->is_picture)
         prepare_for_streaming(target, spec);
     return check_quality(target, encoding->quality, err);
 }
 
 bool fl_targets_share_encoder(const fl_target *a, const fl_target *b)
 {
-    return a->encoders[0] == b->encoders[0] && a->is_picture == b->is_picture && a->is_y4m == b->is_y4m &&
+    return a->encoders[0] == b->encoders[0] && a->is_picture == b->is_picture &&
+           fl_target_takes_one_frame(a) == fl_target_takes_one_frame(b) && a->is_y4m == b->is_y4m &&
            a->global_header == b->global_header && a->fixed_rate == b->fixed_rate;
 }

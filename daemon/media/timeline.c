@@ -4,7 +4,7 @@
 
 /* Smaller steps are jitter, or a real pause, and must not move one track against the others. */
 static const double JUMP_BACK_SECONDS = 0.5, JUMP_FORWARD_SECONDS = 10;
-static const double MOST_APART_SECONDS = 1.5;
+static const double MOST_APART_SECONDS = 1.5, OVERLAP_SECONDS = 0.15;
 
 int64_t fl_track_clock_place(fl_track_clock *clock, int64_t *origin, int64_t stamp, int64_t duration)
 {
@@ -48,6 +48,49 @@ int64_t fl_track_clock_follow(fl_track_clock *clock, const fl_track_clock *video
     return placed;
 }
 
+static void shift(AVPacket *packet, int64_t ticks)
+{
+    if (packet->pts != AV_NOPTS_VALUE)
+        packet->pts = av_sat_add64(packet->pts, ticks);
+    if (packet->dts != AV_NOPTS_VALUE)
+        packet->dts = av_sat_add64(packet->dts, ticks);
+}
+
+static bool follows(double time, double latest)
+{
+    return isnan(latest) || (time - latest >= -JUMP_BACK_SECONDS && time - latest <= JUMP_FORWARD_SECONDS);
+}
+
+void fl_joins_place(fl_joins *joins, double *latest, AVPacket *packet, const AVStream *track,
+                    int64_t usual_duration)
+{
+    const double unit = av_q2d(track->time_base);
+    const bool is_video = track->codecpar->codec_type == AVMEDIA_TYPE_VIDEO;
+    double offset = joins->offset;
+    if (packet->dts != AV_NOPTS_VALUE && track->codecpar->codec_type != AVMEDIA_TYPE_SUBTITLE) {
+        const double decoded = (double)packet->dts * unit,
+                     shown = packet->pts != AV_NOPTS_VALUE ? (double)packet->pts * unit : decoded;
+        if (!follows(decoded + offset, *latest) && joins->has_jumped &&
+            fabs(decoded + joins->earlier_offset - *latest) < JUMP_BACK_SECONDS) {
+            offset = joins->earlier_offset; /* A straggler from before the join. */
+        } else if (!follows(decoded + offset, *latest)) {
+            /* Sound that is just a little longer loses its overlap, and the picture runs on evenly. */
+            const bool goes_by_video = is_video && joins->sound_end - joins->video_end < OVERLAP_SECONDS;
+            joins->earlier_offset = offset;
+            offset = joins->offset =
+                (goes_by_video ? joins->video_end : fmax(joins->video_end, joins->sound_end)) - shown;
+            joins->has_jumped = true;
+        }
+        double *end = is_video ? &joins->video_end : &joins->sound_end;
+        const double own_end =
+            shown + offset +
+            (double)(packet->duration > 0 || !is_video ? packet->duration : usual_duration) * unit;
+        *end = fmax(*end, own_end);
+        *latest = decoded + offset;
+    }
+    shift(packet, llround(offset / unit));
+}
+
 bool fl_loop_rewind(fl_loop *loop, AVFormatContext *context, const AVStream *video)
 {
     if (!loop->has_video)
@@ -71,10 +114,6 @@ void fl_loop_place(fl_loop *loop, AVPacket *packet, const AVFormatContext *conte
         loop->end = loop->has_video ? FFMAX(loop->end, end) : end;
         loop->has_video = true;
     }
-    const int64_t offset =
-        av_rescale_q(loop->offset, video->time_base, context->streams[packet->stream_index]->time_base);
-    if (packet->pts != AV_NOPTS_VALUE)
-        packet->pts = av_sat_add64(packet->pts, offset);
-    if (packet->dts != AV_NOPTS_VALUE)
-        packet->dts = av_sat_add64(packet->dts, offset);
+    shift(packet,
+          av_rescale_q(loop->offset, video->time_base, context->streams[packet->stream_index]->time_base));
 }

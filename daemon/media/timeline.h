@@ -9,6 +9,7 @@ typedef struct {
     bool may_jump; /* The container's clock can leap forwards with no time passing, as in joined TS files. */
     bool started;
     int64_t offset, last, expected;
+    double latest_demuxed; /* For fl_joins_place. */
 } fl_track_clock;
 
 /* `origin` is the input's moment that becomes zero, in microseconds, and the same for all tracks; the first
@@ -20,6 +21,18 @@ int64_t fl_track_clock_place(fl_track_clock *clock, int64_t *origin, int64_t sta
  * of its own. */
 int64_t fl_track_clock_follow(fl_track_clock *clock, const fl_track_clock *video, int64_t stamp,
                               int64_t duration);
+
+/* Mends the jumps of a file that was joined from several, by one offset for all tracks, so that they stay in
+ * step. Times are in seconds. */
+typedef struct {
+    double offset, earlier_offset;
+    double video_end, sound_end; /* -INFINITY at the start. */
+    bool has_jumped;
+} fl_joins;
+
+/* `latest` is the track's own, and starts as NAN. */
+void fl_joins_place(fl_joins *joins, double *latest, AVPacket *packet, const AVStream *track,
+                    int64_t usual_duration);
 
 /* Repeats a file as one unbroken stream of packets, so that its decoder runs on. Starts zeroed. */
 typedef struct {

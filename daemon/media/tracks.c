@@ -5,12 +5,14 @@
 
 #include "base/log.h"
 #include "media/sound.h"
+#include "media/subtitles.h"
 
 typedef struct {
     int input;            /* Its number in the present source; -1 if that lacks it. */
     int rank;             /* How many sound tracks come before it there. */
     enum AVCodecID codec; /* What it is encoded as; AV_CODEC_ID_NONE for a copy. */
-    fl_sound *sound;      /* NULL if its packets pass untouched. */
+    fl_sound *sound;      /* Its packets pass untouched if it has neither this, nor the next. */
+    fl_subtitles *subtitles;
 } form;
 
 struct fl_tracks {
@@ -31,7 +33,7 @@ static const struct {
     { "rtsp", "aac,mp3,mp2,opus,pcm_mulaw,pcm_alaw" },
     { "flv", "aac" },
     { "webm", "opus,vorbis,webvtt" },
-    { "mov", "-opus,-flac,-vorbis,-truehd,ALL" },
+    { "mov", "-opus,-flac,-vorbis,-truehd,-subrip,-ass,-webvtt,ALL" },
 };
 
 static bool container_takes(const AVOutputFormat *muxer, const AVCodecParameters *track)
@@ -42,6 +44,8 @@ static bool container_takes(const AVOutputFormat *muxer, const AVCodecParameters
     for (int i = 0; i < FL_COUNT(known); i++)
         if (av_match_name(muxer->name, known[i].muxers))
             return av_match_name(codec, known[i].codecs) && (says_yes || known[i].codecs[0] != '-');
+    if (track->codec_id == AV_CODEC_ID_MOV_TEXT)
+        return false;
     if (strcmp(muxer->name, "matroska") == 0 && is_sound)
         return says_yes || av_codec_get_tag(muxer->codec_tag, track->codec_id);
     return says_yes;
@@ -61,8 +65,10 @@ void fl_tracks_destroy(fl_tracks *tracks)
 {
     if (!tracks)
         return;
-    for (int i = 0; i < tracks->count; i++)
+    for (int i = 0; i < tracks->count; i++) {
         fl_sound_destroy(tracks->forms[i].sound);
+        fl_subtitles_destroy(tracks->forms[i].subtitles);
+    }
     free(tracks->forms);
     free(tracks);
 }
@@ -96,9 +102,17 @@ static fl_status find_form(fl_tracks *tracks, const AVFormatContext *input, int 
         forms[n] = (form){ index, rank_of(input, index), codec };
         if (is_tended)
             FL_TRY(fl_sound_create(&forms[n].sound, track, codec, tracks->is_live, tracks->outlet, n, err));
+        if (!is_sound(track) && codec != AV_CODEC_ID_NONE) {
+            forms[n].subtitles = fl_subtitles_create(input->streams[index], codec);
+            if (!forms[n].subtitles)
+                return fl_fail(err, FL_ERR_USAGE, "the container takes only text; .mkv would keep them");
+        }
         tracks->count++;
     }
-    *carried = (fl_carried){ n, is_tended ? fl_sound_parameters(tracks->forms[n].sound) : track };
+    const form *f = &tracks->forms[n];
+    *carried = (fl_carried){ n, f->sound       ? fl_sound_parameters(f->sound)
+                                : f->subtitles ? fl_subtitles_parameters(f->subtitles)
+                                               : track };
     return FL_OK;
 }
 
@@ -129,8 +143,31 @@ static fl_status choose_sound(fl_tracks *tracks, const AVFormatContext *input, i
     }
     const enum AVCodecID codec = audio == FL_AUDIO_COPY ? AV_CODEC_ID_NONE : codec_for(target->muxer, audio);
     if (codec == AV_CODEC_ID_NONE)
-        return fl_fail(err, FL_ERR_USAGE, "the container does not take it");
+        return fl_fail(err, FL_ERR_USAGE, "the format has no place for it");
     return find_form(tracks, input, index, codec, true, carried, err);
+}
+
+static fl_status choose_other(fl_tracks *tracks, const AVFormatContext *input, int index,
+                              const fl_target *target, fl_carried *carried, fl_error *err)
+{
+    const AVCodecParameters *track = input->streams[index]->codecpar;
+    const char *muxer = target->muxer->name;
+    const bool is_subtitles = track->codec_type == AVMEDIA_TYPE_SUBTITLE;
+    if (track->codec_type == AVMEDIA_TYPE_VIDEO)
+        return fl_fail(err, FL_ERR_USAGE, "only the main video is filtered, and nothing leaves unfiltered");
+    if (!is_subtitles && track->codec_type != AVMEDIA_TYPE_ATTACHMENT)
+        return FL_OK;
+    /* An attachment is most often a font of the subtitles. */
+    if (is_subtitles ? container_takes(target->muxer, track)
+                     : strcmp(muxer, "matroska") == 0 && target->kind == FL_TARGET_FILE)
+        return find_form(tracks, input, index, AV_CODEC_ID_NONE, false, carried, err);
+    const enum AVCodecID text = av_match_name(muxer, "mp4,mov,ipod") ? AV_CODEC_ID_MOV_TEXT
+                                : strcmp(muxer, "matroska") == 0     ? AV_CODEC_ID_SUBRIP
+                                : strcmp(muxer, "webm") == 0         ? AV_CODEC_ID_WEBVTT
+                                                                     : AV_CODEC_ID_NONE;
+    if (!is_subtitles || text == AV_CODEC_ID_NONE)
+        return fl_fail(err, FL_ERR_USAGE, "the container has no place for it; .mkv has");
+    return find_form(tracks, input, index, text, false, carried, err);
 }
 
 fl_status fl_tracks_choose(fl_tracks *tracks, const AVFormatContext *input, int index,
@@ -142,15 +179,18 @@ fl_status fl_tracks_choose(fl_tracks *tracks, const AVFormatContext *input, int 
     *carried = (fl_carried){ -1 };
     if (is_sound(track) && spec->audio != FL_AUDIO_NONE)
         status = choose_sound(tracks, input, index, spec->audio, target, carried, err);
-    else if (track->codec_type == AVMEDIA_TYPE_SUBTITLE && !tracks->is_live)
-        status = container_takes(target->muxer, track)
-                     ? find_form(tracks, input, index, AV_CODEC_ID_NONE, false, carried, err)
-                     : fl_fail(err, FL_ERR_USAGE, "the container does not take them");
+    else if (!is_sound(track) && !tracks->is_live)
+        status = choose_other(tracks, input, index, target, carried, err);
     if (status != FL_ERR_USAGE)
         return status;
     *carried = (fl_carried){ -1 };
     fl_error_prefix(err, "'%s' cannot hold the %s %s of track %d: ", spec->url,
-                    avcodec_get_name(track->codec_id), is_sound(track) ? "sound" : "subtitles", index);
+                    avcodec_get_name(track->codec_id),
+                    is_sound(track)                              ? "sound"
+                    : track->codec_type == AVMEDIA_TYPE_SUBTITLE ? "subtitles"
+                    : track->codec_type == AVMEDIA_TYPE_VIDEO    ? "picture"
+                                                                 : "attachment",
+                    index);
     if (is_sound(track) && spec->audio != FL_AUDIO_AUTO)
         return fl_error_append(err, "; write to .mkv, or set audio to auto or none"), status;
     fl_log(FL_LOG_WARNING, tracks->name, "%s, so that track is left out", err->text);
@@ -183,9 +223,17 @@ void fl_tracks_feed(fl_tracks *tracks, fl_packet *packet)
     const int input = packet->stream_index;
     int untouched = -1;
     for (int n = 0; n < tracks->count; n++) {
-        if (tracks->forms[n].input == input && tracks->forms[n].sound)
-            fl_sound_feed(tracks->forms[n].sound, packet);
-        else if (tracks->forms[n].input == input)
+        const form *f = &tracks->forms[n];
+        if (f->input != input)
+            continue;
+        AVPacket *converted = f->subtitles ? fl_subtitles_convert(f->subtitles, packet) : NULL;
+        if (converted) {
+            converted->stream_index = n;
+            tracks->outlet.take(tracks->outlet.context, converted);
+        }
+        if (f->sound)
+            fl_sound_feed(f->sound, packet);
+        else if (!f->subtitles)
             untouched = n;
     }
     packet->stream_index = untouched;

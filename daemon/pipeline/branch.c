@@ -26,7 +26,7 @@ static void drop(fl_branch *branch, fl_frame *frame)
 static void enqueue(fl_branch *branch, fl_frame *frame)
 {
     fl_pipeline *p = branch->pipeline;
-    const bool is_wanted = !branch->target->is_picture || branch->frames_given == 0;
+    const bool is_wanted = !fl_target_takes_one_frame(branch->target) || branch->frames_given == 0;
     branch->frames_given += is_wanted;
     if (!is_wanted || !branch->target->muxer) {
         fl_monitor_time_latency(p->monitor, index_of(branch), p->monitor ? fl_now() - frame->arrival : 0);
@@ -169,7 +169,8 @@ static void *run_encoder_thread(void *argument)
     return NULL;
 }
 
-fl_status fl_branch_open(fl_branch *branch, const fl_format *filtered, fl_error *err)
+fl_status fl_branch_open(fl_branch *branch, const fl_source_info *source, const fl_format *filtered,
+                         fl_error *err)
 {
     fl_pipeline *p = branch->pipeline;
     const fl_encoding_spec *spec = &p->spec->outputs[branch->first_output].encoding;
@@ -183,6 +184,7 @@ fl_status fl_branch_open(fl_branch *branch, const fl_format *filtered, fl_error 
         .time_base = branch->time_base,
         .frame_rate = rate,
         .is_live = p->is_live,
+        .colour_extras = source->colour_extras,
         .filtered = *filtered,
         .backend = p->choice.backend,
     };
@@ -192,7 +194,7 @@ fl_status fl_branch_open(fl_branch *branch, const fl_format *filtered, fl_error 
     FL_TRY(fl_queue_init(&branch->frames, queued, err));
     FL_TRY(fl_pool_create(&branch->pool, &p->account, err));
     int frames = p->slot_count + (branch->fps > 0);
-    if (branch->target->muxer && !branch->target->is_picture && !p->is_still)
+    if (branch->target->muxer && !fl_target_takes_one_frame(branch->target) && !p->is_still)
         frames += queued + branch->info->frames_kept +
                   (branch->info->packets_hold_frames ? FL_QUEUED_RAW_PACKETS + 1 : 0);
     return fl_pool_fill(branch->pool, fl_frame_bytes(&branch->info->format), frames, err);

@@ -78,6 +78,7 @@ void fl_feeder_close_source(fl_pipeline *p, fl_source *source)
     if (source->info.decoder) {
         p->source_info = source->info;
         p->source_info.container = NULL;
+        p->source_info.colour_extras = NULL;
         p->source_info.host_copies += earlier_copies;
     }
     source->close(source);
@@ -110,7 +111,7 @@ void fl_feeder_publish(fl_pipeline *p, fl_frame *frame)
 bool fl_feeder_wants_more(const fl_pipeline *p)
 {
     for (int i = 0; i < p->output_count; i++)
-        if (!p->outputs[i].target.is_picture)
+        if (!fl_target_takes_one_frame(&p->outputs[i].target))
             return true;
     return p->is_still; /* Reading to its end is what shows whether it was damaged. */
 }

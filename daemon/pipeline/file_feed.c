@@ -65,6 +65,8 @@ static void pass_held_on(file_feed *f, bool is_last_call)
 static fl_status take_packet(file_feed *f, fl_packet *packet, fl_error *err)
 {
     fl_packet_shift(packet, -fl_seconds(f->start, f->pipeline->time_base));
+    if (f->start > 0 || isfinite(f->end))
+        fl_packet_confine(packet, 0, f->end);
     if (f->start > 0 && fl_packet_describe(packet).seconds < 0) {
         fl_packet_free(packet);
         return FL_OK;

@@ -25,8 +25,8 @@ void fl_outputs_deal(fl_pipeline *p, const fl_branch *branch, fl_packet *packet)
     fl_packet_free(packet);
 }
 
-static fl_status find_branch(fl_pipeline *p, const fl_pipeline_spec *filters, int index, fl_forecast trunk,
-                             fl_error *err)
+static fl_status find_branch(fl_pipeline *p, const fl_source_info *source, const fl_pipeline_spec *filters,
+                             int index, fl_forecast trunk, fl_error *err)
 {
     fl_output *output = &p->outputs[index];
     fl_branch *branch = p->branches;
@@ -39,7 +39,7 @@ static fl_status find_branch(fl_pipeline *p, const fl_pipeline_spec *filters, in
         p->branch_count++;
         *branch = (fl_branch){ p, index, &output->target, .latest_keyframe = -INFINITY };
         FL_TRY(fl_chain_forecast(&filters->outputs[index].filters, &trunk, err));
-        FL_TRY(fl_branch_open(branch, &trunk.format, err));
+        FL_TRY(fl_branch_open(branch, source, &trunk.format, err));
     }
     const double wanted = output->target.keyframe_seconds;
     if (wanted > 0 && (branch->keyframe_seconds == 0 || wanted < branch->keyframe_seconds))
@@ -55,8 +55,10 @@ static fl_status lay_out(fl_pipeline *p, fl_output *output, const fl_source_info
                                 input->frames > 0 ? input->frames / fl_seconds(1, p->frame_rate) : INFINITY);
     const fl_layout_request request = { output->spec, &output->target, output->branch->info,  source,
                                         p->tracks,    input->start,    input->start + seconds };
-    if (output->target.is_picture && !p->is_still && source->frame_count != 1 && input->frames != 1)
-        fl_log(FL_LOG_WARNING, p->spec->name, "'%s' holds one picture, so it gets the first frame only",
+    if (fl_target_takes_one_frame(&output->target) && !p->is_still && source->frame_count != 1 &&
+        input->frames != 1)
+        fl_log(FL_LOG_WARNING, p->spec->name,
+               "'%s' holds one picture, so it gets the first frame only; put %%04d in its name for all",
                output->spec->url);
     return fl_layout_create(&output->layout, &request, err);
 }
@@ -74,7 +76,9 @@ fl_status fl_outputs_open(fl_pipeline *p, const fl_source_info *source, const fl
         FL_TRY(fl_target_resolve(&output->target, output->spec, err));
         if (p->is_live)
             fl_target_make_live(&output->target, output->spec);
-        FL_TRY(find_branch(p, filters, i, trunk, err));
+        else
+            fl_target_suit(&output->target, output->spec, &trunk.format);
+        FL_TRY(find_branch(p, source, filters, i, trunk, err));
         if (output->target.muxer)
             FL_TRY(lay_out(p, output, source, err));
     }

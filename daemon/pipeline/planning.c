@@ -99,11 +99,21 @@ static fl_status swap_filters(fl_pipeline *p, fl_shared_spec *offer, const fl_fo
     return reserve_results(p, &request, err);
 }
 
+static bool tags_differ(int a, int b)
+{
+    return a != b && a != FL_TAG_UNSPECIFIED && b != FL_TAG_UNSPECIFIED;
+}
+
 /* Rare enough to be worth one wait: the old plan's memory can then serve the new one. */
 static fl_status follow_format(fl_pipeline *p, const fl_format *input, fl_error *err)
 {
     fl_log(FL_LOG_DEBUG, p->spec->name, "the picture's format changes; it is now %dx%d", input->width,
            input->height);
+    if (tags_differ(input->transfer, p->request.input.transfer) ||
+        tags_differ(input->primaries, p->request.input.primaries))
+        fl_log(FL_LOG_WARNING, p->spec->name,
+               "the input changes its primaries or transfer, but an output keeps its first tags; convert the "
+               "parts apart");
     FL_TRY(fl_stream_finish(p->compute, err));
     if (!p->plan)
         fl_monitor_set_filter_problem(p->monitor, NULL, false);

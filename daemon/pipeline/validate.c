@@ -5,6 +5,7 @@
 
 #include "base/log.h"
 #include "config/load.h"
+#include "media/numbering.h"
 #include "media/output_file.h"
 #include "media/pattern.h"
 #include "media/source.h"
@@ -88,6 +89,29 @@ static fl_status check_conflicts(const validation *v, const fl_pipeline_spec *sp
     return FL_OK;
 }
 
+/* Any picture of that series would be in the way, sooner or later. */
+static fl_status check_numbered(const fl_output_spec *output, fl_error *err)
+{
+    long long start;
+    FL_TRY(fl_numbered_start(output, &start, err));
+    const long long taken = fl_numbered_first(output->url, start);
+    return fl_output_file_check(fl_numbered_path(output->url, taken < 0 ? start : taken).text,
+                                output->overwrite, true, err);
+}
+
+static fl_status check_on_disk(const fl_pipeline_spec *spec, const fl_output_spec *output, const char *url,
+                               fl_error *err)
+{
+    fl_target target;
+    if (output && fl_target_resolve(&target, output, err) == FL_OK && target.kind == FL_TARGET_PICTURES)
+        return check_numbered(output, err);
+    if (output && fl_output_is_pattern(output))
+        return fl_output_file_check(fl_pattern_expand(url, time(NULL)).text, true, true, err);
+    const bool may_replace =
+        !output || output->overwrite || (fl_pipeline_is_live(spec) && fl_output_is_playlist(output));
+    return fl_output_file_check(url, may_replace, spec->outputs[0].makes_folders, err);
+}
+
 static fl_status check_place(const validation *v, const fl_pipeline_spec *spec, int index, fl_error *err)
 {
     const char *url = written_by(spec).urls[index];
@@ -106,11 +130,7 @@ static fl_status check_place(const validation *v, const fl_pipeline_spec *spec, 
     /* A recording's disk may be mounted later, and its writer says so if it is not. */
     if (v->purpose == FL_TO_RELOAD || (is_pattern && is_live && v->purpose == FL_TO_RUN))
         return FL_OK;
-    const bool may_replace =
-        !output || output->overwrite || is_pattern || (is_live && fl_output_is_playlist(output));
-    const fl_status status =
-        fl_output_file_check(is_pattern ? fl_pattern_expand(url, time(NULL)).text : url, may_replace,
-                             is_pattern || spec->outputs[0].makes_folders, err);
+    const fl_status status = check_on_disk(spec, output, url, err);
     if (status == FL_OK || v->purpose == FL_TO_RUN)
         return status;
     fl_log(FL_LOG_WARNING, spec->origin, "%s", err->text);

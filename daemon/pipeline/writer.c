@@ -119,7 +119,7 @@ static fl_status write_all(fl_output *output, fl_error *err)
         if (status == FL_OK && sink->has_delivered && !is_announced)
             announce(output);
         is_announced = sink->has_delivered;
-        if (status == FL_OK && output->target.is_picture && p->is_live)
+        if (status == FL_OK && fl_target_takes_one_frame(&output->target) && p->is_live)
             status = FL_END;
     }
     /* What a camera has shown cannot be had again, so that is kept even if the pipeline has failed. */
@@ -149,7 +149,8 @@ static fl_status keep_writing(fl_output *output, fl_error *err)
         if (status == FL_OK)
             status = write_all(output, err);
         close_sink(output);
-        if (status == FL_OK || status == FL_ERR_USAGE || output->target.kind == FL_TARGET_FILE)
+        if (status == FL_OK || (status == FL_ERR_USAGE && !output->has_delivered) ||
+            output->target.kind == FL_TARGET_FILE)
             return status;
         if (!*p->job->stop || output->target.kind != FL_TARGET_NETWORK)
             fl_monitor_set_state(p->monitor, index_of(output), FL_OFFLINE, err->text);

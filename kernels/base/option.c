@@ -131,6 +131,8 @@ static double parse_number(const fl_option *option, const char *text)
         return NAN;
     if (option->metric_suffix && *end && strchr("kKM", *end))
         value = round(value * (*end++ == 'M' ? 1e6 : 1e3));
+    if (option->type == FL_TYPE_REAL && *end == '/' && end[1])
+        value /= strtod(end + 1, &end);
     const bool fits_type = option->type == FL_TYPE_REAL || value == floor(value);
     return !*end && fits_type && value >= option->min && value <= option->max ? value : NAN;
 }

@@ -1,0 +1,80 @@
+#include "media/numbering.h"
+
+#include <ctype.h>
+#include <dirent.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+    const char *name, *start,
+        *end; /* The file's name in the pattern, and the field in that; NULL if it has none. */
+    int width;
+} field;
+
+static field find_field(const char *pattern)
+{
+    const char *slash = strrchr(pattern, '/'), *name = slash ? slash + 1 : pattern;
+    for (const char *start = name; (start = strchr(start, '%')); start++) {
+        const bool is_padded = start[1] == '0' && isdigit((unsigned char)start[2]);
+        const char *letter = start + (is_padded ? 3 : 1);
+        if (*letter == 'd' && !isalpha((unsigned char)letter[1]))
+            return (field){ name, start, letter + 1, is_padded ? start[2] - '0' : 0 };
+    }
+    return (field){ name };
+}
+
+bool fl_name_is_numbered(const char *path)
+{
+    return find_field(path).start != NULL;
+}
+
+bool fl_output_is_numbered(const fl_output_spec *spec)
+{
+    return !spec->name_is_literal && spec->segment == 0 && fl_url_is_path(spec->url) &&
+           fl_name_is_numbered(spec->url);
+}
+
+fl_path fl_numbered_path(const char *pattern, long long number)
+{
+    const field f = find_field(pattern);
+    fl_path path;
+    snprintf(path.text, sizeof path.text, "%.*s%0*lld%s", (int)(f.start - pattern), pattern, f.width, number,
+             f.end);
+    return path;
+}
+
+long long fl_numbered_first(const char *pattern, long long least)
+{
+    const field f = find_field(pattern);
+    const size_t before = (size_t)(f.start - f.name);
+    fl_path folder;
+    snprintf(folder.text, sizeof folder.text, "%.*s.", (int)(f.name - pattern), pattern);
+    long long first = -1;
+    DIR *files = opendir(folder.text);
+    for (const struct dirent *file; files && (file = readdir(files));) {
+        const long long number =
+            strlen(file->d_name) > before ? strtoll(file->d_name + before, NULL, 10) : -1;
+        if (number >= least && (first < 0 || number < first) &&
+            strcmp(fl_numbered_path(f.name, number).text, file->d_name) == 0)
+            first = number;
+    }
+    if (files)
+        closedir(files);
+    return first;
+}
+
+fl_status fl_numbered_start(const fl_output_spec *spec, long long *start, fl_error *err)
+{
+    static const char key[] = "start_number=";
+    *start = 1;
+    for (int i = 0; i < spec->format_options.count; i++) {
+        const char *pair = spec->format_options.items[i];
+        char *end = NULL;
+        if (strncmp(pair, key, strlen(key)) == 0 && isdigit((unsigned char)pair[strlen(key)]))
+            *start = strtoll(pair + strlen(key), &end, 10);
+        if (!end || *end || *start > INT_MAX)
+            return fl_fail(err, FL_ERR_USAGE,
+                           "numbered pictures have no option '%.60s'; they take only start_number=N", pair);
+    }
+    return FL_OK;
+}

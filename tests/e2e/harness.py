@@ -112,6 +112,14 @@ def frame_times(path):
     return np.array([float(frame["pts_time"]) for frame in frames])
 
 
+def beep_times(path):
+    """When each burst of the first sound track begins. The samples are simply counted, as some players do."""
+    sound = np.frombuffer(ffmpeg("-i", path, "-map", "0:a:0", "-ac", 1, "-ar", 8000, "-f", "s16le", "-"), "<i2")
+    loud = np.flatnonzero(np.abs(sound) > 8000)
+    start = probe(path, "-select_streams", "a:0", "-show_frames", "-read_intervals", "%+1")["frames"][0]["pts_time"]
+    return float(start) + loud[np.diff(loud, prepend=-8000) > 2000] / 8000
+
+
 def samples(path, pixels, filters="null"):
     """All frames as FFmpeg decodes them, as one flat array."""
     raw = ffmpeg("-xerror -i", f"file:{path}", "-vf", filters, "-vsync", "passthrough", "-pix_fmt", pixels,

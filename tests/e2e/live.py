@@ -54,6 +54,18 @@ def need(program, how="install micromamba and run tools/test, or put it on the P
     return found
 
 
+def has_srt():
+    """Not every build of FFmpeg has it."""
+    config = b'pipelines = { name = "a"; input = "srt://127.0.0.1:1"; outputs = "null:"; };'
+    return b"cannot read 'srt" not in subprocess.run([PROGRAM, "check", "/dev/stdin"], input=config,
+                                                     capture_output=True).stderr
+
+
+def need_srt():
+    if not has_srt():
+        pytest.skip("this FFmpeg has no SRT")
+
+
 def make_numbered_clip(path, size, sound, seconds, keyframes):
     """Each frame shows its number in bars. Each second starts with a beep."""
     numbers = np.arange(seconds * FPS)[:, None]

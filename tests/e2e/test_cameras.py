@@ -11,9 +11,9 @@ from urllib.parse import quote
 
 import numpy as np
 import pytest
-from harness import BUILD, ffmpeg, frame_times, framelathe, refused, samples, tracks, video
-from live import (CARD, FPS, Camera, Daemon, Relay, Server, Viewer, assert_unbroken, free_port, numbers_in,
-                  recorded, recording, wait_for, write_config)
+from harness import BUILD, beep_times, ffmpeg, frame_times, framelathe, refused, samples, tracks, video
+from live import (CARD, FPS, Camera, Daemon, Relay, Server, Viewer, assert_unbroken, free_port, has_srt,
+                  need_srt, numbers_in, recorded, recording, wait_for, write_config)
 
 pytestmark = pytest.mark.live
 PASSWORD = "p@ss;w/o?r#d %41&'ü+\\"
@@ -135,6 +135,8 @@ def test_another_shape_is_padded_and_one_that_the_filters_refuse_gets_the_card(o
 
 @pytest.mark.parametrize("protocol", ["udp", "rtmp", "srt"])
 def test_other_protocols_are_read_and_come_back(own, clips, protocol):
+    if protocol == "srt":
+        need_srt()
     server = own(Server([protocol]))
     camera = own(Camera(server, clips()))
     is_rtsp = protocol == "udp"
@@ -252,9 +254,10 @@ def test_a_wrong_password_is_named_but_never_shown(own, clips):
         {"name": "door", "input": url, "events": "events.jsonl", "outputs": "null:"},
         {"name": "demo", "input": "demo:size=64x64", "outputs": [
             server.url("a").replace("//", "//admin:hunter2@"), server.url("b?user=admin&pass=hunter2", "rtmp"),
-            server.url("c:admin:hunter2", "srt", "publish") + "&passphrase=hunter2hunter2"]}], log_level="debug"))
+            *[server.url("c:admin:hunter2", "srt", "publish") + "&passphrase=hunter2hunter2"] * has_srt()]}],
+        log_level="debug"))
     daemon.wait_for("offline")
-    for output in range(3):
+    for output in range(2 + has_srt()):
         daemon.wait_for("offline", index=1, output=output)
     assert "password is wrong" in daemon.pipeline()["reason"]
     assert "password is wrong" in daemon.pipeline(1)["outputs"][0]["reason"]
@@ -292,11 +295,8 @@ def test_convert_and_probe_give_up_on_a_camera_that_is_not_there():
 
 
 def beep_lags(path):
-    """For each beep, how long after the frame that starts its second it sounds. The samples are simply counted."""
-    start = float(tracks(path)[1]["start_time"])
-    sound = np.frombuffer(ffmpeg("-i", path, "-ac", 1, "-ar", 8000, "-f", "s16le", "-"), "<i2")
-    loud = np.flatnonzero(np.abs(sound) > 8000)
-    beeps = start + loud[np.diff(loud, prepend=-8000) > 2000] / 8000
+    """For each beep, how long after the frame that starts its second it sounds."""
+    beeps = beep_times(path)
     numbers = np.array(numbers_in(path))
     follows_camera = np.roll(numbers, 5) != CARD
     seconds = frame_times(path)[(numbers % FPS == 0) & follows_camera & (np.roll(numbers, -5) != CARD)][1:-1]

@@ -11,8 +11,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 from harness import convert, frame_times, framelathe, probe, refused, tracks, video
-from live import (FPS, Camera, Daemon, Relay, Server, Viewer, assert_unbroken, free_port, numbers_in, recorded,
-                  recording, segments, wait_for, write_config)
+from live import (FPS, Camera, Daemon, Relay, Server, Viewer, assert_unbroken, free_port, has_srt, need_srt,
+                  numbers_in, recorded, recording, segments, wait_for, write_config)
 
 pytestmark = pytest.mark.live
 # Fills a stalled link's buffers within a second or two.
@@ -33,7 +33,8 @@ def test_one_encoder_feeds_every_kind_of_output(own, clips):
     server = own(Server(["rtmp", "srt", "udp"]))
     udp = f"udp://127.0.0.1:{free_port()}"
     outputs = [server.url("rtsp"), {"url": server.url("udp"), "transport": "udp"}, server.url("rtmp", "rtmp"),
-               server.url("srt", "srt", "publish"), udp, "hls/live.m3u8", recording(), recording("mkv", "mkv")]
+               server.url("srt", "srt", "publish") if has_srt() else server.url("srt"),
+               udp, "hls/live.m3u8", recording(), recording("mkv", "mkv")]
     viewers = [own(Viewer(udp))]
     daemon = own(Daemon([{"name": "door", "input": paced(clips()), "outputs": outputs, "stats": "stats.json"}]))
     for output in range(len(outputs)):
@@ -93,6 +94,7 @@ def test_a_dead_or_stalled_server_costs_the_recording_nothing(own, clips, backen
 
 
 def test_an_srt_server_that_goes_without_a_word_is_noticed(own, clips):
+    need_srt()
     server = own(Server(["srt"]))
     daemon = own(Daemon([{"name": "door", "input": paced(clips()), "outputs": server.url("out", "srt", "publish")}]))
     daemon.wait_for("live", output=0)

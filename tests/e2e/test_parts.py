@@ -2,14 +2,8 @@
 
 import numpy as np
 import pytest
-from harness import H264, convert, ffmpeg, frame_times, pattern, probe, refused, tone, tracks
+from harness import H264, beep_times, convert, ffmpeg, frame_times, pattern, probe, refused, tone, tracks
 from live import FPS, numbers_in
-
-
-def beeps(path):
-    sound = np.frombuffer(ffmpeg("-i", path, "-ac", 1, "-ar", 8000, "-f", "s16le", "-"), "<i2")
-    loud = np.flatnonzero(np.abs(sound) > 8000)
-    return float(tracks(path)[1]["start_time"]) + loud[np.diff(loud, prepend=-8000) > 2000] / 8000
 
 
 @pytest.mark.parametrize("container", ["mp4", "mkv", "ts"])
@@ -23,7 +17,7 @@ def test_a_part_is_cut_to_the_frame_with_its_sound(clips, container, part, start
     convert(source, "out.mkv", *part.split())
     numbers = numbers_in("out.mkv")
     assert numbers == list(np.flatnonzero(times > start - 1e-4)[:count])
-    assert beeps("out.mkv") == pytest.approx(frame_times("out.mkv")[np.array(numbers) % FPS == 0], abs=0.03)
+    assert beep_times("out.mkv") == pytest.approx(frame_times("out.mkv")[np.array(numbers) % FPS == 0], abs=0.03)
     assert int(tracks("out.mkv")[1]["nb_read_frames"]) * 1024 / 48000 == pytest.approx(len(numbers) / FPS, abs=0.07)
 
 
@@ -41,13 +35,13 @@ def test_a_constant_rate_picks_the_frames_that_ffmpeg_does(clips, fps):
 def test_sound_that_the_container_refuses_is_encoded_in_step(clips, name, codec):
     convert(clips(sound="pcm_mulaw", seconds=3), name)
     assert tracks(name)[1]["codec_name"] == codec
-    assert beeps(name) == pytest.approx(frame_times(name)[::FPS], abs=0.02)
+    assert beep_times(name) == pytest.approx(frame_times(name)[::FPS], abs=0.02)
 
 
 def test_a_loop_that_is_not_live_runs_at_full_speed_and_in_step(clips):
     stats = convert(clips(seconds=3), "out.mkv", "--loop", "--live=false", "--duration", 30, "--audio", "aac")
     assert numbers_in("out.mkv") == list(range(3 * FPS)) * 10 and stats["frames_dropped"] == 0
-    assert beeps("out.mkv")[-2:] == pytest.approx(frame_times("out.mkv")[::FPS][-2:], abs=0.05)
+    assert beep_times("out.mkv")[-2:] == pytest.approx(frame_times("out.mkv")[::FPS][-2:], abs=0.05)
 
 
 @pytest.mark.parametrize("option, says", [

@@ -34,6 +34,7 @@ static bool ends_within_packet(AVFormatContext *context)
 void fl_damage_watch(fl_damage *damage, const fl_container *container, int code, const AVPacket *packet)
 {
     const bool is_ts = strcmp(container->context->iformat->name, "mpegts") == 0;
+    const bool is_matroska = strstr(container->context->iformat->name, "matroska") != NULL;
     if (code >= 0 && packet->stream_index == container->video->index)
         damage->video_packets++;
     if (code >= 0 && is_ts)
@@ -43,12 +44,10 @@ void fl_damage_watch(fl_damage *damage, const fl_container *container, int code,
     /* A demuxer often only logs that a file is cut short, or that it has skipped something, and goes on. */
     if (container->deadline.has_timed_out)
         note(damage, (fl_phrase){ "it timed out" });
-    else if (code < 0 && (code != AVERROR_EOF || fl_av_complaint(true)))
+    else if ((code < 0 && code != AVERROR_EOF) || (fl_av_complaint(true) && (code < 0 || is_matroska)))
         note(damage, fl_av_reason(code));
     else if (code < 0 && is_ts && ends_within_packet(container->context))
         note(damage, (fl_phrase){ "it ends within a packet" });
-    else if (fl_av_complaint(true) && strstr(container->context->iformat->name, "matroska"))
-        note(damage, fl_av_reason(code));
 }
 
 /* NVDEC does not mind a missing frame, and AVI's demuxer looks for the next one without a word. */

@@ -20,7 +20,7 @@ static void take_log_line(void *object, int level, const char *format, va_list a
 {
     /* Some decoders patch over damage and only log it, from a thread of their own. */
     const AVClass *class = object ? *(const AVClass **)object : NULL;
-    if (class == avcodec_get_class() && ((AVCodecContext *)object)->opaque &&
+    if (object && class == avcodec_get_class() && ((AVCodecContext *)object)->opaque &&
         (strstr(format, "concealing") || strstr(format, "error while decoding") ||
          strstr(format, "overread")))
         ++*(atomic_long *)((AVCodecContext *)object)->opaque;
@@ -75,10 +75,11 @@ const char *fl_av_complaint(bool errors_only)
 fl_phrase fl_av_reason(int code)
 {
     fl_phrase reason = complaint;
-    int width, height;
+    static const char TOO_LARGE[] = "Picture size %dx%d is invalid";
+    int width = 0, height = 0;
     // NOLINTNEXTLINE(cert-err34-c): the numbers are only shown.
-    if (fl_av_complaint(true) &&
-        sscanf(complaint.text, "Picture size %dx%d is invalid", &width, &height) == 2 && width && height)
+    const int found = fl_av_complaint(true) ? sscanf(complaint.text, TOO_LARGE, &width, &height) : 0;
+    if (found == 2 && width && height)
         snprintf(reason.text, sizeof reason.text,
                  "the picture is %dx%d; the limit is %d on a side, and some 268 million pixels", width,
                  height, FL_MAX_SIDE);

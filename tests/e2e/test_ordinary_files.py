@@ -232,7 +232,7 @@ def test_a_damaged_video_gives_all_that_can_be_decoded(backend, name, harm):
     data = bytearray(Path(name).read_bytes())
     packet = probe(name, "-select_streams", "v", "-show_packets")["packets"][30]
     middle = int(packet["pos"]) + int(packet["size"]) // 2
-    rest = b"" if harm == "cut" else random.Random(1).randbytes(6000) + data[middle + 6000:]
+    rest = b"" if harm == "cut" else random.Random(1).randbytes(5000) + data[middle + 5000:]
     Path(name).write_bytes(data[:middle] + rest)
     done = framelathe("convert", name, "out.mp4", "--backend", backend, "--stats", "-", status=3)
     assert name == "in.mp4" or not re.search("Invalid data|part of a", done.stderr), "only the decoder has noticed"

@@ -15,6 +15,7 @@ struct fl_sound {
     fl_sound_encoder *encoder;
     AVPacket *silence; /* Repeated in the gaps of a copy; NULL if the codec has no such packet. */
     int64_t last, end; /* Of the latest packet given, in samples. */
+    bool is_flowing;   /* That packet was the input's own. */
     fl_packet_outlet outlet;
     int track;
 };
@@ -136,6 +137,7 @@ static bool is_alike(const AVCodecParameters *a, const AVCodecParameters *b)
 
 fl_status fl_sound_expect(fl_sound *sound, const AVCodecParameters *input, fl_error *err)
 {
+    sound->is_flowing = false;
     if (sound->may_copy && is_alike(input, sound->given)) {
         fl_sound_encoder_close(sound->encoder);
         sound->encoder = NULL;
@@ -163,7 +165,23 @@ static void repeat_silence(fl_sound *sound, int64_t until)
          sound->end + sound->silence->duration <= until && (packet = av_packet_clone(sound->silence));) {
         packet->pts = FFMAX(sound->end, sound->last + 1);
         give(sound, packet);
+        sound->is_flowing = false;
     }
+}
+
+/* Packets follow one another, as players will have them do, until their stamps say that they have drifted.
+ * The first after a break is placed as exactly as the silence before it allows. False if its time has passed.
+ */
+static bool fit_in(fl_sound *sound, AVPacket *packet)
+{
+    const int64_t least = (sound->silence ? sound->silence->duration : packet->duration) / 2;
+    const int64_t jitter = (int64_t)sound->given->sample_rate * TOLERANCE_MS / 1000;
+    sound->is_flowing &= llabs(packet->pts - sound->end) <= FFMAX(jitter, least);
+    if (!sound->is_flowing)
+        repeat_silence(sound, packet->pts + least);
+    if (sound->is_flowing || llabs(packet->pts - sound->end) <= least)
+        packet->pts = sound->end;
+    return packet->pts >= sound->end;
 }
 
 static void copy(fl_sound *sound, AVPacket *packet)
@@ -177,20 +195,11 @@ static void copy(fl_sound *sound, AVPacket *packet)
         packet->duration = av_get_audio_frame_duration2(sound->given, packet->size);
     if (packet->duration <= 0 && sound->silence)
         packet->duration = sound->silence->duration;
-    /* Packets follow one another, as players will have them do, until their stamps say that they have
-     * drifted. */
-    const int64_t tolerance =
-        FFMAX((int64_t)sound->given->sample_rate * TOLERANCE_MS / 1000, packet->duration / 2);
-    if (sound->end != AV_NOPTS_VALUE && packet->duration > 0) {
-        if (packet->pts > sound->end + tolerance)
-            repeat_silence(sound, packet->pts + packet->duration / 2);
-        if (packet->pts < sound->end - tolerance) {
-            av_packet_free(&packet);
-            return;
-        }
-        if (packet->pts <= sound->end + tolerance)
-            packet->pts = sound->end;
+    if (sound->end != AV_NOPTS_VALUE && packet->duration > 0 && !fit_in(sound, packet)) {
+        av_packet_free(&packet);
+        return;
     }
+    sound->is_flowing = true;
     give(sound, packet);
 }
 

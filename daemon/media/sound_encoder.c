@@ -11,7 +11,8 @@ struct fl_sound_encoder {
     SwrContext *resampler;
     AVAudioFifo *waiting;
     int frame_samples;
-    int64_t end; /* Of what has been taken in; AV_NOPTS_VALUE before the first. */
+    int64_t end;     /* Of what has been taken in; AV_NOPTS_VALUE before the first. */
+    bool is_flowing; /* That was decoded sound, rather than silence. */
     fl_take_packet *take;
     void *context;
 };
@@ -76,6 +77,7 @@ bool fl_sound_encoder_expect(fl_sound_encoder *e, const AVCodecParameters *input
 {
     const AVCodec *codec = avcodec_find_decoder(input->codec_id);
     avcodec_free_context(&e->decoder);
+    e->is_flowing = false;
     e->decoder = codec ? avcodec_alloc_context3(codec) : NULL;
     if (e->decoder)
         e->decoder->pkt_timebase = e->encoder->time_base;
@@ -141,6 +143,7 @@ void fl_sound_encoder_fill(fl_sound_encoder *e, int64_t until)
         av_samples_set_silence(silence->extended_data, 0, silence->nb_samples, silence->ch_layout.nb_channels,
                                silence->format);
         take_in(e, silence);
+        e->is_flowing = false;
         av_frame_free(&silence);
     }
 }
@@ -149,9 +152,11 @@ void fl_sound_encoder_fill(fl_sound_encoder *e, int64_t until)
 static void take_decoded(fl_sound_encoder *e, AVFrame *decoded)
 {
     const int64_t start = decoded->pts, tolerance = (int64_t)e->encoder->sample_rate * TOLERANCE_MS / 1000;
-    if (start != AV_NOPTS_VALUE && (e->end == AV_NOPTS_VALUE || start > e->end + tolerance))
+    if (start != AV_NOPTS_VALUE && !(e->is_flowing && llabs(start - e->end) <= tolerance)) {
         fl_sound_encoder_fill(e, start);
-    if (e->end == AV_NOPTS_VALUE || (start != AV_NOPTS_VALUE && start < e->end - tolerance))
+        e->is_flowing = start == e->end;
+    }
+    if (!e->is_flowing)
         return;
     name_channels(&decoded->ch_layout);
     AVFrame *converted = make_frame(e->encoder, 0);

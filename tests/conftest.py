@@ -18,6 +18,14 @@ def pytest_runtest_setup(item):
         pytest.skip(why_no_gpu())
 
 
+def pytest_collection_modifyitems(items):
+    """The long ones go first, each among others, so that they get a worker each and the rest run beside them."""
+    long = [item for item in items if item.get_closest_marker("long") and not item.get_closest_marker("gpu")]
+    for place, item in enumerate(long):
+        items.remove(item)
+        items.insert(4 * place, item)
+
+
 @pytest.fixture(autouse=True)
 def in_scratch_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
@@ -42,7 +50,7 @@ def clips(tmp_path_factory):
 
     @functools.cache
     def clip(size="320x180", sound="aac", seconds=80, keyframes=12):
-        path = tmp_path_factory.mktemp("clip") / ("clip.mp4" if sound in ("aac", None) else "clip.mov")
+        path = tmp_path_factory.mktemp("clip") / ("clip.mp4" if sound in ("aac", None) else "clip.mkv")
         make_numbered_clip(path, size, sound, seconds, keyframes)
         return path
     return clip

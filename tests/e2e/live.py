@@ -66,11 +66,15 @@ def need_srt():
         pytest.skip("this FFmpeg has no SRT")
 
 
+# Sample rates and packet lengths as cameras have them.
+SOUNDS = {"aac": "s=48000", "pcm_mulaw": "s=8000:n=160"}
+
+
 def make_numbered_clip(path, size, sound, seconds, keyframes):
     """Each frame shows its number in bars. Each second starts with a beep."""
     numbers = np.arange(seconds * FPS)[:, None]
     bars = np.hstack([np.ones_like(numbers), numbers >> np.arange(BITS) & 1]) * 255
-    beeps = "-f lavfi -i aevalsrc=sin(2*PI*1000*t)*lt(mod(t\\,1)\\,0.1)*0.8:s=8000" if sound else ""
+    beeps = f"-f lavfi -i aevalsrc=sin(2*PI*1000*t)*lt(mod(t\\,1)\\,0.1)*0.8:{SOUNDS[sound]}" if sound else ""
     subprocess.run(f"ffmpeg -v error -f rawvideo -pix_fmt gray -s {BITS + 1}x1 -r {FPS} -i - {beeps} -t {seconds} "
                    f"-vf scale={size}:flags=neighbor -pix_fmt yuv420p -c:v libx264 -preset ultrafast -g {keyframes} "
                    f"-c:a {sound or 'aac'}".split() + [path], input=bars.astype(np.uint8).tobytes(), check=True)

@@ -321,4 +321,4 @@ def test_sound_stays_in_step_across_reconnects_and_changes_of_codec(own, clips, 
         lags = beep_lags(path)
         heard = lags[np.abs(lags) < 0.5]
         assert len(heard) >= 5 and len(lags) - len(heard) <= 3, (path, lags)
-        assert np.abs(heard).max() < 0.2, (path, lags)
+        assert np.abs(heard).max() < 0.15, (path, lags)

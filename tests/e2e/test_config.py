@@ -42,7 +42,6 @@ def test_example_one_file():
     assert psnr(luma("out.mp4"), gaussian(luma("in.mp4"), 2)) > 40
 
 
-@pytest.mark.threaded
 def test_example_several_outputs():
     run_example("several-outputs.conf")
     stats = json.loads(Path("out/street.json").read_text())

@@ -260,6 +260,7 @@ def test_a_picture_past_the_limit_is_refused_before_its_memory_is_taken(name, wi
     assert "32768" in refused("convert", name, "out.png", status=1, says=f"{width}x{height}")
 
 
+@pytest.mark.long
 def test_a_16k_picture_works(backend):
     values = np.zeros((8640, 15360), np.uint8)
     values[-1, -1] = 90

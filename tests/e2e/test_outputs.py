@@ -225,7 +225,7 @@ def test_a_file_is_cut_into_segments_that_replace_nothing(clips, extension):
     assert [numbers_in(path)[0] for path in files] == [0, 123, 246] * 2
     assert recorded("50%") == list(range(12 * FPS)) * 2
     sound = sum(int(tracks(path)[1]["nb_read_frames"]) for path in files[:3])
-    assert sound * 1024 / 8000 == pytest.approx(12, abs=0.3)
+    assert sound * 1024 / 48000 == pytest.approx(12, abs=0.07)
 
 
 def test_a_recording_of_one_small_frame_is_recognised(clips):

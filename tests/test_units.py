@@ -20,7 +20,8 @@ def assert_passes(*command):
 @pytest.mark.parametrize("program", [pytest.param(name, marks=[pytest.mark.threaded] * (name in THREADED))
                                      for name in PROGRAMS if name not in GPU_ONLY])
 def test_on_cpu(program):
-    assert_passes(BUILD / "tests" / program, "cpu")
+    is_slow = program in ("test_filters", "test_pipeline") and b"san_init" in (BUILD / "tests" / program).read_bytes()
+    assert_passes(BUILD / "tests" / program, "cpu", *["few"] * is_slow)
 
 
 @pytest.mark.gpu

@@ -8,7 +8,7 @@
 
 static void assert_all_frames_return(fl_backend *on)
 {
-    static const int slot_counts[] = { 1, 2, 4, 9 }, frame_counts[] = { 1, 3, 200 };
+    const int slot_counts[] = { 1, 2, 4, 9 }, frame_counts[] = { 1, 3, few_cases ? 40 : 200 };
     for (int s = 0; s < FL_COUNT(slot_counts); s++) {
         for (int n = 0; n < FL_COUNT(frame_counts); n++) {
             feed *f = feed_create(frame_counts[n], slot_counts[s]);

@@ -1,6 +1,8 @@
 import contextlib
 import functools
 import json
+import os
+from pathlib import Path
 
 import pytest
 
@@ -54,3 +56,12 @@ def clips(tmp_path_factory):
         make_numbered_clip(path, size, sound, seconds, keyframes)
         return path
     return clip
+
+
+@pytest.fixture(scope="session")
+def footage():
+    """OpenCV's sample pictures, and vtest.avi: people who walk past a fixed camera."""
+    folder = Path("/usr/share/doc/opencv-doc/examples/data")
+    if not folder.is_dir():
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("real footage is missing; install opencv-doc")
+    return folder

@@ -19,6 +19,7 @@ definitions = files(
   'kernels/definitions/definitions.c',
   'kernels/definitions/gaussian.c',
   'kernels/definitions/gray.c',
+  'kernels/definitions/list.c',
   'kernels/definitions/mask.c',
   'kernels/definitions/pad.c',
   'kernels/definitions/rotate.c',

@@ -11,6 +11,7 @@ typedef struct {
     int64_t pts, duration;   /* In the source's time base, from the start of the job. */
     double arrival;          /* When the pipeline got it, by fl_now. */
     bool is_card;            /* It has no picture, and stands in for a frame that did not come. */
+    bool follows_break;      /* The camera has been away since the frame before. */
     fl_buffer *buffer;       /* What keeps the picture's memory, if anything has to: this, */
     struct AVFrame *decoded; /* or this. */
 } fl_frame;

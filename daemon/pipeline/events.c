@@ -67,6 +67,6 @@ fl_status fl_event_log_write(fl_event_log *log, fl_moment moment, const fl_findi
         "input", fl_json_text(moment.input),
         "frame", (json_int_t)moment.frame,
         "boxes", boxes,
-        "reason", moment.reason ? fl_json_text(moment.reason) : NULL), err);
+        "reason", finding->reason ? fl_json_text(finding->reason) : NULL), err);
     // clang-format on
 }

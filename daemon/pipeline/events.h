@@ -23,7 +23,6 @@ typedef struct {
     const char *input;
     int64_t frame;
     double seconds;
-    const char *reason; /* May be NULL. */
 } fl_moment;
 
 /* Only to a log that has begun. */

@@ -25,6 +25,7 @@ typedef struct {
     fl_live_clock clock;
     fl_patience patience;
     bool is_connected; /* The present connection has given a frame. */
+    bool has_break;    /* Since the latest frame or card that found room in the ring. */
     bool is_online, has_ended;
 } live_feed;
 
@@ -32,11 +33,12 @@ static void announce(live_feed *f, bool is_online, const char *text)
 {
     fl_pipeline *p = f->pipeline;
     f->is_online = is_online;
+    f->has_break |= !is_online;
     if (!p->job->only_plans &&
         fl_monitor_set_state(p->monitor, FL_THE_INPUT, is_online ? FL_LIVE : FL_OFFLINE, text))
         fl_pipeline_report(
-            p, (fl_moment){ p->spec->input.url, p->frames_in, f->clock.latest, is_online ? NULL : text },
-            &(fl_finding){ is_online ? "online" : "offline" });
+            p, (fl_moment){ p->spec->input.url, p->frames_in, f->clock.latest },
+            &(fl_finding){ is_online ? "online" : "offline", .reason = is_online ? NULL : text });
 }
 
 static bool is_past_end(const live_feed *f, double seconds)
@@ -58,6 +60,8 @@ static void publish(live_feed *f, fl_frame *frame, double seconds, double durati
     fl_tracks_fill(p->tracks, seconds, frame->is_card ? 0 : SOUND_LAG_SECONDS);
     const bool has_room = fl_ring_wait_for_room(&p->ring, fl_patience_deadline(&f->patience));
     fl_patience_spend(&f->patience);
+    frame->follows_break = f->has_break;
+    f->has_break &= !has_room;
     if (has_room)
         fl_feeder_publish(p, frame);
     else

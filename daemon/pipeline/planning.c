@@ -55,7 +55,7 @@ static fl_format filtered_format(const fl_plan_request *request, int branch)
 {
     fl_forecast forecast = { request->input };
     fl_error unused;
-    const bool is_known = fl_chain_forecast(request->trunk, &forecast, &unused) == FL_OK &&
+    const bool is_known = fl_trunk_forecast(request->trunk, request->compare, &forecast, &unused) == FL_OK &&
                           fl_chain_forecast(request->branches[branch].filters, &forecast, &unused) == FL_OK;
     return is_known ? forecast.format : request->branches[branch].output;
 }
@@ -74,6 +74,13 @@ static void warn_of_fixed_sizes(const fl_pipeline *p, const fl_plan_request *new
     }
 }
 
+void fl_planning_break(fl_pipeline *p)
+{
+    fl_ring_wait_for_earlier_frames(&p->ring);
+    if (p->plan)
+        fl_plan_forget(p->plan, fl_pipeline_listener(p));
+}
+
 /* The new plan is made beside the old, which stays if that fails. */
 static fl_status swap_filters(fl_pipeline *p, fl_shared_spec *offer, const fl_format *input, fl_error *err)
 {
@@ -88,7 +95,7 @@ static fl_status swap_filters(fl_pipeline *p, fl_shared_spec *offer, const fl_fo
         return status == FL_ERR_DEVICE ? status : FL_OK;
     }
     warn_of_fixed_sizes(p, &request);
-    fl_ring_wait_for_earlier_frames(&p->ring);
+    fl_planning_break(p);
     fl_plan_destroy(p->plan);
     fl_spec_release(p->newer_filters);
     p->plan = plan;
@@ -114,7 +121,7 @@ static fl_status follow_format(fl_pipeline *p, const fl_format *input, fl_error 
         fl_log(FL_LOG_WARNING, p->spec->name,
                "the input changes its primaries or transfer, but an output keeps its first tags; convert the "
                "parts apart");
-    FL_TRY(fl_stream_finish(p->compute, err));
+    fl_planning_break(p);
     if (!p->plan)
         fl_monitor_set_filter_problem(p->monitor, NULL, false);
     fl_plan_destroy(p->plan);

@@ -107,6 +107,8 @@ static fl_status queue_download(fl_pipeline *p, fl_slot *slot, fl_error *err)
 
 static fl_status queue_frame(fl_pipeline *p, fl_slot *slot, fl_error *err)
 {
+    if (slot->input->follows_break)
+        fl_planning_break(p);
     if (!slot->input->is_card)
         FL_TRY(fl_planning_update(p, &slot->input->picture.format, err));
     slot->shows_card = slot->input->is_card || !p->plan;
@@ -169,23 +171,17 @@ static fl_status read_marks(fl_pipeline *p, const fl_slot *slot, fl_error *err)
     return FL_OK;
 }
 
-static void report_finding(void *context, const fl_finding *finding)
-{
-    fl_pipeline *p = context;
-    const fl_slot *slot = &p->slots[p->frames_completed % p->slot_count];
-    fl_pipeline_report(
-        p, (fl_moment){ p->spec->input.url, slot->number, fl_seconds(slot->input->pts, p->time_base) },
-        finding);
-}
-
 static void complete(fl_pipeline *p, fl_slot *slot)
 {
     fl_error err;
     fl_monitor_busy(p->monitor, FL_STAGE_FILTER, 1, 0);
     const bool sound = fl_pipeline_check(p, fl_event_wait(slot->download_done, &err), &err) &&
                        fl_pipeline_check(p, slot->is_marked ? read_marks(p, slot, &err) : FL_OK, &err);
-    if (sound && p->spec->events && !slot->shows_card)
-        fl_results_collect(&p->request, slot->results.data, report_finding, p);
+    if (sound && !slot->shows_card) {
+        p->latest =
+            (fl_moment){ p->spec->input.url, slot->number, fl_seconds(slot->input->pts, p->time_base) };
+        fl_plan_collect(p->plan, slot->results.data, p->latest.seconds, fl_pipeline_listener(p));
+    }
     fl_monitor_idle(p->monitor, FL_STAGE_FILTER, 1);
     fl_frame_free(slot->input);
     slot->input = NULL;
@@ -250,6 +246,8 @@ void fl_stages_finish(fl_pipeline *p)
     fl_ring_close(&p->ring);
     fl_thread_join(&p->filter_thread);
     fl_thread_join(&p->completion_thread);
+    if (p->plan)
+        fl_plan_forget(p->plan, fl_pipeline_listener(p));
 }
 
 void fl_stages_free(fl_pipeline *p)

@@ -34,3 +34,13 @@ void fl_pipeline_report(fl_pipeline *pipeline, fl_moment moment, const fl_findin
     else if (!atomic_exchange(&pipeline->has_lost_events, status != FL_OK) && status != FL_OK)
         fl_log(FL_LOG_WARNING, pipeline->spec->name, "events are being lost: %s", err.text);
 }
+
+static void report_finding(void *pipeline, const fl_finding *finding)
+{
+    fl_pipeline_report(pipeline, ((fl_pipeline *)pipeline)->latest, finding);
+}
+
+fl_listener fl_pipeline_listener(fl_pipeline *pipeline)
+{
+    return (fl_listener){ report_finding, pipeline };
+}

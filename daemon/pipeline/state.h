@@ -101,7 +101,7 @@ struct fl_pipeline {
     fl_frame *inputs[FL_MAX_SLOTS + 1];
     fl_slot *slots;
     int slot_count;
-    /* The filter thread's. It changes the request's chains only while no earlier frame is in flight. */
+    /* The filter thread's. It changes the plan only while no earlier frame is in flight. */
     fl_plan_request request;
     fl_plan *plan; /* NULL while the filters do not suit the picture. */
     fl_shared_spec *newer_filters;
@@ -117,7 +117,8 @@ struct fl_pipeline {
 
     int64_t frames_in, frames_published; /* Feeder. Cards are published, but do not come in. */
     atomic_llong frames_dropped;
-    int64_t frames_completed; /* Completion thread, like the three streams' timers. */
+    int64_t frames_completed; /* Completion thread, like the next and the three streams' timers. */
+    fl_moment latest;
     fl_timer timers[FL_STAGE_DOWNLOAD + 1];
 
     atomic_bool failed, has_lost_events;
@@ -135,6 +136,8 @@ static inline double fl_seconds(int64_t ticks, fl_ratio unit)
 bool fl_pipeline_check(fl_pipeline *pipeline, fl_status status, const fl_error *err);
 void fl_pipeline_drop(fl_pipeline *pipeline, fl_frame *frame);
 void fl_pipeline_report(fl_pipeline *pipeline, fl_moment moment, const fl_finding *finding);
+/* Reports findings as those of the latest frame. */
+fl_listener fl_pipeline_listener(fl_pipeline *pipeline);
 
 /* feeder.c: what feeding a file and a live input share. */
 FL_MUST_USE fl_status fl_feeder_prepare(fl_pipeline *pipeline, const fl_source_info *source, fl_error *err);
@@ -159,6 +162,8 @@ void fl_feed_live(fl_pipeline *pipeline);
 const fl_pipeline_spec *fl_planning_filters(fl_pipeline *pipeline);
 FL_MUST_USE fl_status fl_planning_start(fl_pipeline *pipeline, const fl_format *input, fl_error *err);
 FL_MUST_USE fl_status fl_planning_update(fl_pipeline *pipeline, const fl_format *input, fl_error *err);
+/* Waits for the frames in flight, and makes the filters forget them. */
+void fl_planning_break(fl_pipeline *pipeline);
 void fl_planning_free(fl_pipeline *pipeline);
 
 /* stages.c: the ring's slots, and the filter and completion threads. */

@@ -53,10 +53,11 @@ void fl_plan_destroy(fl_plan *plan);
 /* Queues one frame. */
 void fl_plan_run(fl_plan *plan, fl_stream *stream, const fl_plan_frame *frame);
 
-/* These two look only at the request's chains, so any thread may call them while plans come and go. */
 size_t fl_results_bytes(const fl_plan_request *request);
-void fl_results_collect(const fl_plan_request *request, const void *results,
-                        void (*found)(void *context, const fl_finding *finding), void *context);
+/* For each finished frame, in order. One other thread may do this while later frames are queued. */
+void fl_plan_collect(const fl_plan *plan, const void *results, double position, fl_listener listener);
+/* While no frame is in flight: the next one, if any, does not follow from the last. */
+void fl_plan_forget(fl_plan *plan, fl_listener listener);
 
 /* What a chain would do to pictures of some format, found without reserving anything. */
 typedef struct {

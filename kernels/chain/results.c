@@ -15,18 +15,23 @@ size_t fl_results_bytes(const fl_plan_request *request)
     return bytes;
 }
 
-void fl_results_collect(const fl_plan_request *request, const void *results,
-                        void (*found)(void *context, const fl_finding *finding), void *context)
+void fl_plan_collect(const fl_plan *plan, const void *results, double position, fl_listener listener)
 {
     const uint8_t *header = results;
-    for (int c = 0; c <= request->branch_count; c++) {
-        for (int i = 0; i < chain_at(request, c)->count; i++) {
-            const fl_filter *filter = chain_at(request, c)->links[i].filter;
-            fl_finding finding;
-            if (filter->collect && *header && filter->collect(header + FL_RESULT_HEADER, &finding))
-                found(context, &finding);
-            if (filter->collect)
-                header += fl_result_stride(filter);
-        }
+    for (const fl_node *node = plan->nodes; node < plan->nodes + plan->node_count; node++) {
+        if (!node->filter->collect)
+            continue;
+        if (*header)
+            node->filter->collect(&node->step, header + FL_RESULT_HEADER, position, listener);
+        header += fl_result_stride(node->filter);
+    }
+}
+
+void fl_plan_forget(fl_plan *plan, fl_listener listener)
+{
+    for (fl_node *node = plan->nodes; node < plan->nodes + plan->node_count; node++) {
+        if (node->filter->conclude)
+            node->filter->conclude(&node->step, listener);
+        node->frames_run = 0;
     }
 }

@@ -2,7 +2,7 @@
  * then run for each frame. Both back ends must give the same bytes.
  * Ownership: the plan owns everything that a step or a work points at.
  * Threads: `cpu` runs on the stream's thread, `collect` on the completion thread, and the rest on the
- *   planner's. `cuda` only queues kernels. */
+ *   planner's; `conclude` only while no frame is in flight. `cuda` only queues kernels. */
 #pragma once
 
 #include "backend/backend.h"
@@ -53,9 +53,12 @@ typedef struct {
     const void *params;
     const void *planned;
     void *scratch;
-    void *state;   /* Undefined at frame 0, unless the filter has `fill_state`. */
-    void *result;  /* Pinned host memory that kernels reach: for writing only. */
-    int64_t frame; /* How often this plan has run the step before. */
+    void *state;  /* Undefined at frame 0, unless the filter has `fill_state`. */
+    void *result; /* Pinned host memory that kernels reach: for writing only. */
+    /* How often the step has run since the plan began, or since a break in the input, such as a reconnect. At
+     * 0 a filter forgets all earlier pictures. */
+    int64_t frame;
+    double position; /* Seconds in the stream. Stills and benchmarks repeat one value. */
 } fl_work;
 
 /* What a filter saw in a frame. Boxes are x, y, width and height, as shares of the frame. */
@@ -63,7 +66,13 @@ typedef struct {
     const char *type;
     int box_count;
     double boxes[FL_MAX_BOXES][4];
+    const char *reason; /* May be NULL. */
 } fl_finding;
+
+typedef struct {
+    void (*found)(void *context, const fl_finding *finding);
+    void *context;
+} fl_listener;
 
 typedef struct {
     const char *name;
@@ -94,9 +103,13 @@ typedef struct {
     /* On the host, before a frame is queued. Returns how many bytes of `staging` are to replace the start of
      * the state; 0 leaves that as it is. What `staging` holds at first is undefined. */
     size_t (*prepare)(const fl_step *step, fl_frame_time time, void *staging);
-    /* A filter that detects writes a result for each frame; `collect` says whether that holds a finding. */
+    /* A filter that detects writes a result for each frame, which `collect` turns into any number of
+     * findings. What it remembers for that, it keeps in a part of `planned` that only these two hooks touch.
+     */
     size_t result_size;
-    bool (*collect)(const void *result, fl_finding *finding);
+    void (*collect)(const fl_step *step, const void *result, double position, fl_listener listener);
+    /* The frames break off or end: closes what `collect` has begun, and forgets it. */
+    void (*conclude)(const fl_step *step, fl_listener listener);
 } fl_filter;
 
 #ifdef FL_HAVE_CUDA

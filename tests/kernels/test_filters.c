@@ -3,24 +3,18 @@
 #include "kernels/definitions/definitions.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "chain/registry.h"
 
 enum { CASES = 120, LARGE_CASES = 6, FRAMES = 3 };
 
-static const definition *const definitions[] = {
-    &box_definition,  &crop_definition, &gaussian_definition, &gray_definition,
-    &mask_definition, &pad_definition,  &rotate_definition,   &scale_definition,
-    &skin_definition, &text_definition, &tv_definition,       &wave_definition,
-};
-
-static const definition *definition_of(const fl_filter *filter)
+/* FRAMELATHE_TEST_FILTERS may narrow the run to some names, with commas between them. */
+static bool is_wanted(const char *filter)
 {
-    for (int i = 0; i < FL_COUNT(definitions); i++)
-        if (strcmp(definitions[i]->filter, filter->name) == 0)
-            return definitions[i];
-    fail_with("%s has no definition in tests/kernels/definitions", filter->name);
+    const char *wanted = getenv("FRAMELATHE_TEST_FILTERS");
+    return !wanted || strstr(wanted, filter);
 }
 
 /* The limits are favoured, and then small values, where kernels have their special cases. */
@@ -91,17 +85,21 @@ static void assert_same_findings(const rig *got, const rig *expected, const char
 static void run_case(const fl_filter *filter, const char *chain, const fl_format *format,
                      bool against_definition)
 {
+    if (!is_wanted(filter->name))
+        return;
     guarded in = guarded_create(format);
     rig *tested = rig_create(backend, format, chain, NULL);
     rig *reference = backend == cpu ? NULL : rig_create(cpu, format, chain, NULL);
     for (int frame = 0; frame < FRAMES; frame++) {
         fill_randomly(&in.picture);
+        tested->time = (fl_frame_time){ .position = frame * 0.4, .number = frame };
         const fl_picture *out = rig_run(tested, &in);
         if (frame == 0 && against_definition)
             check_definition(definition_of(filter),
                              &(filter_case){ chain, &tested->trunk.links[0], &in.picture, out,
                                              tested->finding_count ? tested->findings : NULL });
         if (reference) {
+            reference->time = tested->time;
             assert_same_pictures(out, rig_run(reference, &in), chain);
             assert_same_findings(tested, reference, chain);
         }
@@ -177,7 +175,7 @@ static void chosen_cases_meet_their_definitions(void **state)
 static void an_integral_that_wraps_gives_the_right_means(void **state)
 {
     (void)state;
-    if (few_cases)
+    if (few_cases || !is_wanted("box"))
         skip();
     const fl_format format = { 4200, 4100, FL_GRAY, .depth = 8 };
     guarded in = guarded_create(&format);

@@ -224,7 +224,7 @@ const fl_picture *rig_run(rig *r, const guarded *input)
     assert_true(memcmp(input_after, input->memory, input->bytes) == 0);
     free(input_after);
     r->finding_count = 0;
-    fl_results_collect(&r->request, results.data, keep_finding, r);
+    fl_plan_collect(r->plan, results.data, r->time.position, (fl_listener){ keep_finding, r });
     fl_block_release(&results);
     fl_block_release(&in_block);
     for (int b = 0; b < branches; b++) {
@@ -232,4 +232,10 @@ const fl_picture *rig_run(rig *r, const guarded *input)
         fl_block_release(&out_blocks[b]);
     }
     return &r->outputs[0].picture;
+}
+
+void rig_forget(rig *r)
+{
+    r->finding_count = 0;
+    fl_plan_forget(r->plan, (fl_listener){ keep_finding, r });
 }

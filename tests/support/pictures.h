@@ -56,3 +56,5 @@ rig *rig_create_comparing(fl_backend *on, const fl_format *input, const char *tr
 void rig_destroy(rig *r);
 /* Fails if the input or any guard band has changed, or if running has reserved memory. */
 const fl_picture *rig_run(rig *r, const guarded *input);
+/* A break in the input. The findings are then those that it caused. */
+void rig_forget(rig *r);

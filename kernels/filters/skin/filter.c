@@ -124,9 +124,12 @@ static void run_cuda(fl_stream *stream, const fl_work *work)
 }
 #endif
 
-static bool collect(const void *result, fl_finding *finding)
+static void collect(const fl_step *step, const void *result, double position, fl_listener listener)
 {
-    return fl_regions_to_finding(result, "skin", finding);
+    (void)step, (void)position;
+    fl_finding finding = { 0 };
+    if (fl_regions_to_finding(result, "skin", &finding))
+        listener.found(listener.context, &finding);
 }
 
 const fl_filter fl_filter_skin = {

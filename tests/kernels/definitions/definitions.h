@@ -32,9 +32,8 @@ typedef struct {
 void check_definition(const definition *defined, const filter_case *c);
 double always_mixes(const filter_case *c);
 
-extern const definition box_definition, crop_definition, gaussian_definition, gray_definition,
-    mask_definition, pad_definition, rotate_definition, scale_definition, skin_definition, text_definition,
-    tv_definition, wave_definition;
+/* Fails the test if there is none. */
+const definition *definition_of(const fl_filter *filter);
 
 /* A number, a length in pixels, or a choice's index. */
 double option_value(const filter_case *c, const char *name);

@@ -1,0 +1,21 @@
+#include "kernels/definitions/definitions.h"
+
+#include <string.h>
+
+extern const definition box_definition, crop_definition, gaussian_definition, gray_definition,
+    mask_definition, pad_definition, rotate_definition, scale_definition, skin_definition, text_definition,
+    tv_definition, wave_definition;
+
+static const definition *const definitions[] = {
+    &box_definition,  &crop_definition, &gaussian_definition, &gray_definition,
+    &mask_definition, &pad_definition,  &rotate_definition,   &scale_definition,
+    &skin_definition, &text_definition, &tv_definition,       &wave_definition,
+};
+
+const definition *definition_of(const fl_filter *filter)
+{
+    for (int i = 0; i < FL_COUNT(definitions); i++)
+        if (strcmp(definitions[i]->filter, filter->name) == 0)
+            return definitions[i];
+    fail_with("%s has no definition in tests/kernels/definitions", filter->name);
+}

@@ -111,6 +111,7 @@ def recorded(folder="rec"):
 
 
 def assert_unbroken(numbers, at_least):
+    """`at_least` is a count that the test has waited for, not one that it expects of the time gone by."""
     if b"__tsan_init" in PROGRAM.read_bytes():
         assert numbers and numbers == sorted(set(numbers)), "ThreadSanitizer is too slow to keep every frame"
         return
@@ -326,8 +327,10 @@ class Daemon(Process):
         return wait_for(has_state)
 
     def wait_for_frames(self, count, index=0):
-        before = self.pipeline(index)["frames_in"]
-        wait_for(lambda: self.pipeline(index)["frames_in"] >= before + count, 30 + count / FPS)
+        self.wait_for_total(self.pipeline(index)["frames_in"] + count, index)
+
+    def wait_for_total(self, count, index=0):
+        wait_for(lambda: self.pipeline(index)["frames_in"] >= count, 30 + count / FPS)
 
     def reload(self, pipelines=None, **more):
         """Returns whether it was applied."""

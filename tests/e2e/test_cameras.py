@@ -56,6 +56,7 @@ def test_viewers_stay_through_every_kind_of_outage(own, clips, backend):
     own(Camera(server, clips("640x360")))
     assert viewer.wait_for(card=False) < 3
     daemon.wait_for_frames(FPS)
+    daemon.wait_for_total(6 * FPS, index=1)
 
     door = daemon.pipeline()
     assert (door["state"], door["reconnects"], door["width"], door["backend"]) == ("live", 3, 640, backend)

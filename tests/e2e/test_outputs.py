@@ -42,6 +42,7 @@ def test_one_encoder_feeds_every_kind_of_output(own, clips):
     viewers += [own(Viewer(url)) for url in (*map(server.url, ("rtsp", "udp", "rtmp", "srt")), "hls/live.m3u8")]
     wait_for(lambda: all(len(viewer.frames) > FPS for viewer in viewers))
     assert server.log.read_text().count("2 tracks (H264, MPEG-4 Audio)") >= 4
+    daemon.wait_for_total(3 * FPS)
     daemon.stop()
     for viewer in viewers:
         assert_unbroken(viewer.numbers()[:FPS], FPS)
@@ -88,6 +89,7 @@ def test_a_dead_or_stalled_server_costs_the_recording_nothing(own, clips, backen
     relay.stall()
     comes_back_after(relay.restore)
     assert [output["reconnects"] for output in daemon.pipeline()["outputs"]] == [2, 0]
+    daemon.wait_for_total(5 * FPS)
     daemon.stop()
     assert_unbroken(recorded(), 5 * FPS)
     assert recorded()[0] == 0
@@ -168,6 +170,7 @@ def test_a_full_disk_stops_only_the_recording_and_only_for_as_long(own, clips, b
     for output in range(4):
         daemon.wait_for("live", output=output)
     viewer = own(Viewer(server.url("out")))
+    viewer.wait_for(card=False)
     with pytest.raises(OSError, match="No space"), open(inside / "filler", "wb", buffering=0) as filler:
         while True:
             filler.write(bytes(4096))
@@ -178,11 +181,13 @@ def test_a_full_disk_stops_only_the_recording_and_only_for_as_long(own, clips, b
     (inside / "filler").unlink()
     assert daemon.wait_for("live", output=1) + daemon.wait_for("live", output=2) < 3
     daemon.wait_for("live", output=3)
+    frames = daemon.pipeline()["frames_in"]
+    wait_for(lambda: viewer.numbers()[-1] > frames)
     daemon.stop()
     shutil.copytree(inside, "copy")
     os.close(disk)
 
-    assert_unbroken(viewer.numbers(), 3 * FPS)
+    assert_unbroken(viewer.numbers(), frames - viewer.numbers()[0])
     assert 3 <= daemon.log().count("No space") <= 6
     for folder in ("copy/mp4", "copy/mkv"):
         numbers = recorded(folder)
@@ -212,7 +217,7 @@ def test_slow_filters_drop_frames_and_stay_fresh(own, clips):
     daemon = own(Daemon([{"name": "door", "input": server.url("cam"), "filters": "box=2:500", "outputs": "out.mkv",
                           "ring": {"slots": 1}}]))
     wait_for(lambda: daemon.pipeline()["frames_dropped"] > 2 * FPS and daemon.pipeline()["bottleneck"] == "filter")
-    assert daemon.pipeline()["fps"] == pytest.approx(FPS, rel=0.25), "the camera is still read as fast as it sends"
+    wait_for(lambda: daemon.pipeline()["fps"] == pytest.approx(FPS, rel=0.25))  # It is read as fast as it sends.
 
 
 @pytest.mark.parametrize("extension", ["mp4", "mkv", "ts"])

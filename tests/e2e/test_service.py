@@ -59,6 +59,8 @@ def test_a_reload_swaps_filters_between_two_frames_and_touches_nothing_else(own,
     assert daemon.reload([yard, door(server.url("cam"), filters="crop=4000:100")])
     wait_for(lambda: "the old ones stay" in (daemon.pipeline(1)["reason"] or ""))
     daemon.wait_for_frames(10, index=1)
+    daemon.wait_for_total(30, index=1)
+    daemon.wait_for_total(30)
     daemon.stop()
     assert_unbroken(numbers_in("door.mkv"), 30)
     assert_unbroken(recorded(), 30)
@@ -97,8 +99,9 @@ def test_other_changes_restart_a_pipeline_and_lose_no_file(own, clips):
     daemon.wait_for("done", index=1)
     wait_for(Path("door_1.mkv").exists)
     assert daemon.reload([door(source, enabled=False)])
+    wait_for(lambda: daemon.status()["pipelines"] == [])
     time.sleep(0.3)
-    assert daemon.is_running() and daemon.status()["pipelines"] == []
+    assert daemon.is_running()
     daemon.stop()
     assert (numbers_in("door.mkv")[0], numbers_in("door_1.mkv")[0]) == (0, 10 * FPS)
     assert numbers_in("later.mkv") == list(range(FPS))
@@ -242,10 +245,11 @@ def test_status_metrics_and_probes_agree(own):
     daemon.wait_for("live", output=0)
     daemon.wait_for("offline", index=1)
     daemon.wait_for_frames(30)
+    wait_for(lambda: daemon.pipeline()["fps"] == pytest.approx(30, rel=0.2))
     status = daemon.pipeline()
     assert status.keys() >= {"name", "state", "reason", "fps", "frames_in", "frames_dropped", "reconnects",
                              "latency_ms", "stage_ms", "bottleneck", "backend", "decoder", "outputs"}
-    assert status["name"] == name and status["fps"] == pytest.approx(30, rel=0.2) and 0 < status["latency_ms"] < 500
+    assert status["name"] == name and 0 < status["latency_ms"] < 500
     assert status["outputs"][0].items() >= {"url": f"{name}.mp4", "state": "live", "reason": None, "encoder": "libx264",
                                             "reconnects": 0}.items()
     assert [daemon.get(path)[0] for path in ("/healthz", "/readyz", "/nothing")] == [200, 200, 404]

@@ -57,6 +57,7 @@ sources = files(
   'pipeline/costs.c',
   'pipeline/events.c',
   'pipeline/feeder.c',
+  'pipeline/fields.c',
   'pipeline/file_feed.c',
   'pipeline/filter_files.c',
   'pipeline/json.c',

@@ -17,6 +17,7 @@ definitions = files(
   'kernels/definitions/box.c',
   'kernels/definitions/crop.c',
   'kernels/definitions/definitions.c',
+  'kernels/definitions/deinterlace.c',
   'kernels/definitions/gaussian.c',
   'kernels/definitions/gray.c',
   'kernels/definitions/list.c',

@@ -120,6 +120,10 @@ fl_spec_change fl_pipeline_specs_compare(const fl_pipeline_spec *a, const fl_pip
         !fl_options_equal(fl_input_keys, &a->input, &b->input) ||
         !access_equal(&a->input.access, &b->input.access) || a->output_count != b->output_count)
         return FL_SPEC_OTHER;
+    /* That changes the outputs' rate. */
+    for (fl_field_order order = FL_PROGRESSIVE; order <= FL_TOP_FIRST; order++)
+        if (fl_chain_splits(&a->filters, order) != fl_chain_splits(&b->filters, order))
+            return FL_SPEC_OTHER;
     fl_spec_change change = fl_chain_equal(&a->filters, &b->filters) ? FL_SPEC_SAME : FL_SPEC_OTHER_FILTERS;
     for (int i = 0; i < a->output_count; i++) {
         const fl_spec_change of_output = compare_output(a, b, i);

@@ -29,10 +29,15 @@ fl_status fl_frame_from_pool(fl_frame **out, fl_pool *pool, const fl_format *for
 fl_frame *fl_frame_share(const fl_frame *frame)
 {
     fl_frame *shared = malloc(sizeof *shared);
-    if (shared) {
-        *shared = *frame;
-        fl_pool_share(frame->buffer);
+    AVFrame *decoded = shared && frame->decoded ? av_frame_clone(frame->decoded) : NULL;
+    if (!shared || (frame->decoded && !decoded)) {
+        free(shared);
+        return NULL;
     }
+    *shared = *frame;
+    shared->decoded = decoded;
+    if (frame->buffer)
+        fl_pool_share(frame->buffer);
     return shared;
 }
 

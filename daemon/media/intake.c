@@ -205,7 +205,9 @@ fl_status fl_intake_frame(fl_intake *intake, AVFrame **decoded, enum AVPixelForm
                           fl_frame **out, fl_error *err)
 {
     const int64_t pts = (*decoded)->best_effort_timestamp, duration = fl_av_frame_duration(*decoded);
+    const fl_field_order order = fl_av_field_order(*decoded);
     FL_TRY(take_in(intake, decoded, stream_format, out, err));
+    (*out)->scan.order = order;
     (*out)->pts = pts;
     (*out)->duration = duration;
     return FL_OK;

@@ -10,7 +10,7 @@
 
 #include "backend/backend.h"
 #include "base/option.h"
-#include "base/picture.h"
+#include "common/filter.h"
 
 /* A codec context's `opaque`, if it has one, starts with an atomic_long, in which its complaints of damage
  * are counted. */
@@ -68,6 +68,17 @@ static inline int64_t fl_av_frame_duration(const AVFrame *frame)
 #else
     return frame->pkt_duration;
 #endif
+}
+
+static inline fl_field_order fl_av_field_order(const AVFrame *frame)
+{
+#if LIBAVUTIL_VERSION_INT >= AV_VERSION_INT(58, 7, 100)
+    const bool is_interlaced = frame->flags & AV_FRAME_FLAG_INTERLACED,
+               is_top_first = frame->flags & AV_FRAME_FLAG_TOP_FIELD_FIRST;
+#else
+    const bool is_interlaced = frame->interlaced_frame, is_top_first = frame->top_field_first;
+#endif
+    return !is_interlaced ? FL_PROGRESSIVE : is_top_first ? FL_TOP_FIRST : FL_BOTTOM_FIRST;
 }
 
 /* Ends with AV_PIX_FMT_NONE; NULL if the encoder takes any. */

@@ -174,7 +174,7 @@ fl_status fl_branch_open(fl_branch *branch, const fl_source_info *source, const 
 {
     fl_pipeline *p = branch->pipeline;
     const fl_encoding_spec *spec = &p->spec->outputs[branch->first_output].encoding;
-    const fl_ratio rate = spec->fps > 0 ? fl_frame_rate_of(spec->fps) : p->frame_rate;
+    const fl_ratio rate = spec->fps > 0 ? fl_frame_rate_of(spec->fps) : p->filtered_rate;
     branch->fps = spec->fps > 0 ? fl_seconds(1, rate) : 0;
     branch->time_base = spec->fps > 0 ? (fl_ratio){ rate.den, rate.num } : p->time_base;
     const fl_encoder_request request = {

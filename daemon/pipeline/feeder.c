@@ -86,6 +86,7 @@ void fl_feeder_close_source(fl_pipeline *p, fl_source *source)
 
 fl_status fl_feeder_open(fl_pipeline *p, const fl_source *source, const fl_frame *first, fl_error *err)
 {
+    fl_fields_open(p, first);
     FL_TRY(fl_outputs_open(p, &source->info, &first->picture.format, err));
     FL_TRY(fl_stages_start(p, first, err));
     if (p->job->only_plans)
@@ -98,7 +99,7 @@ fl_status fl_feeder_open(fl_pipeline *p, const fl_source *source, const fl_frame
     return FL_OK;
 }
 
-void fl_feeder_publish(fl_pipeline *p, fl_frame *frame)
+static void put_in_ring(fl_pipeline *p, fl_frame *frame)
 {
     if (p->failed) {
         fl_frame_free(frame);
@@ -106,6 +107,17 @@ void fl_feeder_publish(fl_pipeline *p, fl_frame *frame)
     }
     p->inputs[p->frames_published++ % (p->slot_count + 1)] = frame;
     fl_ring_release(&p->ring, FL_RING_DECODE);
+}
+
+/* The filters count on a second field, so a camera that is in a hurry drops its next frame instead. */
+void fl_feeder_publish(fl_pipeline *p, fl_frame *frame)
+{
+    fl_frame *second_field = fl_fields_split(p, frame);
+    put_in_ring(p, frame);
+    if (second_field && fl_ring_wait_for_room(&p->ring, INFINITY))
+        put_in_ring(p, second_field);
+    else
+        fl_frame_free(second_field);
 }
 
 bool fl_feeder_wants_more(const fl_pipeline *p)

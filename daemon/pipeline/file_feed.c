@@ -20,7 +20,8 @@ typedef struct {
     const fl_input_spec *spec;
     fl_source *source;
     int64_t start;
-    double shown, end; /* Seconds: of the frames published so far, and of the part. */
+    int ticks_per_tick; /* The pipeline's, for one of the source's. */
+    double shown, end;  /* Seconds: of the frames published so far, and of the part. */
     bool video_has_ended;
     /* Packets wait here until the outputs are open, and until it is known that the part reaches them. */
     fl_packet **held;
@@ -102,7 +103,8 @@ static fl_status publish(file_feed *f, fl_frame *frame, fl_error *err)
 static fl_status take_frame(file_feed *f, fl_frame *frame, fl_error *err)
 {
     const fl_pipeline *p = f->pipeline;
-    frame->pts -= f->start;
+    frame->pts = frame->pts * f->ticks_per_tick - f->start;
+    frame->duration *= f->ticks_per_tick;
     const double seconds = fl_seconds(frame->pts, p->time_base) + ROUNDING_SECONDS;
     f->video_has_ended |= p->frames_in > 0 && seconds >= f->end;
     if (!f->video_has_ended && (f->start == 0 || seconds >= 0))
@@ -156,6 +158,8 @@ static fl_status feed(file_feed *f, fl_error *err)
     p->frame_rate = part.frame_rate;
     p->wall_origin = (part.creation_time > 0 ? part.creation_time : fl_wall_now()) + f->spec->start;
     f->start = (int64_t)ceil((f->spec->start - 1e-9) / fl_seconds(1, p->time_base));
+    f->ticks_per_tick = fl_fields_refine_time_base(p);
+    f->start *= f->ticks_per_tick;
     if (p->job->progress)
         p->job->progress->total = part.frame_count;
     FL_TRY(fl_feeder_prepare(p, &part, err));

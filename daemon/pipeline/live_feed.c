@@ -60,12 +60,13 @@ static void publish(live_feed *f, fl_frame *frame, double seconds, double durati
     fl_tracks_fill(p->tracks, seconds, frame->is_card ? 0 : SOUND_LAG_SECONDS);
     const bool has_room = fl_ring_wait_for_room(&p->ring, fl_patience_deadline(&f->patience));
     fl_patience_spend(&f->patience);
-    frame->follows_break = f->has_break;
-    f->has_break &= !has_room;
-    if (has_room)
-        fl_feeder_publish(p, frame);
-    else
+    if (!has_room) {
         fl_pipeline_drop(p, frame);
+        return;
+    }
+    frame->follows_break = f->has_break;
+    f->has_break = false;
+    fl_feeder_publish(p, frame);
 }
 
 static fl_status begin_connection(live_feed *f, const fl_connection *c, const fl_frame *first, fl_error *err)

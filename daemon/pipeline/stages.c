@@ -67,8 +67,12 @@ static fl_frame_time time_of(const fl_pipeline *p, const fl_slot *slot)
 static fl_status queue_filters(fl_pipeline *p, fl_slot *slot, const fl_picture *input, fl_error *err)
 {
     fl_picture outputs[FL_MAX_BRANCHES];
-    fl_plan_frame frame = { input, outputs, slot->results.data, (int)(slot - p->slots),
-                            .time = time_of(p, slot) };
+    fl_plan_frame frame = { input,
+                            outputs,
+                            slot->results.data,
+                            (int)(slot - p->slots),
+                            .time = time_of(p, slot),
+                            .scan = slot->input->scan };
     for (int b = 0; b < p->branch_count; b++) {
         const fl_format *format = &p->branches[b].info->format;
         if (!fl_branch_claim(&p->branches[b], slot->input)) {
@@ -109,7 +113,7 @@ static fl_status queue_frame(fl_pipeline *p, fl_slot *slot, fl_error *err)
 {
     if (slot->input->follows_break)
         fl_planning_break(p);
-    if (!slot->input->is_card)
+    if (!slot->input->is_card && slot->input->scan.part != FL_SECOND_FIELD)
         FL_TRY(fl_planning_update(p, &slot->input->picture.format, err));
     slot->shows_card = slot->input->is_card || !p->plan;
     slot->number = p->frames_filtered;
@@ -183,6 +187,7 @@ static void complete(fl_pipeline *p, fl_slot *slot)
         fl_plan_collect(p->plan, slot->results.data, p->latest.seconds, fl_pipeline_listener(p));
     }
     fl_monitor_idle(p->monitor, FL_STAGE_FILTER, 1);
+    p->frames_completed += sound && slot->input->scan.part != FL_FIRST_FIELD;
     fl_frame_free(slot->input);
     slot->input = NULL;
     for (int b = 0; b < p->branch_count; b++) {
@@ -196,7 +201,6 @@ static void complete(fl_pipeline *p, fl_slot *slot)
             fl_frame_free(slot->downloads[b]);
         slot->downloads[b] = NULL;
     }
-    p->frames_completed += sound;
     if (p->job->progress)
         p->job->progress->done = p->frames_completed;
 }

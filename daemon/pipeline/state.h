@@ -85,7 +85,8 @@ struct fl_pipeline {
     fl_monitor *monitor; /* May be NULL. */
     bool is_live, is_still;
     fl_ratio time_base, frame_rate;
-    double wall_origin; /* Of a file's first frame. */
+    fl_ratio filtered_rate; /* Twice that, if the first frame is split into fields. */
+    double wall_origin;     /* Of a file's first frame. */
     double started, ready;
     long reservations_when_ready;
     fl_backend_choice choice;
@@ -116,6 +117,7 @@ struct fl_pipeline {
     _Atomic double encoding_ends; /* 0, or when a live encoder leaves what it has not got to. */
 
     int64_t frames_in, frames_published; /* Feeder. Cards are published, but do not come in. */
+    int64_t earliest_field;              /* Feeder. */
     atomic_llong frames_dropped;
     int64_t frames_completed; /* Completion thread, like the next and the three streams' timers. */
     fl_moment latest;
@@ -153,6 +155,12 @@ void fl_feeder_publish(fl_pipeline *pipeline, fl_frame *frame);
 bool fl_feeder_wants_more(const fl_pipeline *pipeline);
 /* After the last frame: returns when the outputs are finished. */
 void fl_feeder_finish(fl_pipeline *pipeline);
+
+/* fields.c, for the feeder. The first returns the factor by which the source's timestamps are to grow. */
+int fl_fields_refine_time_base(fl_pipeline *pipeline);
+void fl_fields_open(fl_pipeline *pipeline, const fl_frame *first);
+/* Before a frame is published. Returns its second field, if that is to be published after it. */
+fl_frame *fl_fields_split(fl_pipeline *pipeline, fl_frame *frame);
 
 /* file_feed.c and live_feed.c: each returns when the input has ended and the outputs are finished. */
 void fl_feed_file(fl_pipeline *pipeline);

@@ -29,8 +29,9 @@ static void queue_step(fl_trial *trial, fl_trial_step step)
     } else if (step == FL_TRIAL_FILTER) {
         const fl_picture in = fl_picture_in(&trial->input, input->data),
                          out = fl_picture_in(&trial->output, output->data);
-        /* Time stands still, so frames may share a slot without waiting. */
-        fl_plan_run(trial->plan, trial->stream, &(fl_plan_frame){ &in, &out, trial->results.data });
+        /* Time stands still, so frames may share a slot without waiting. The flag gives deinterlace work. */
+        fl_plan_run(trial->plan, trial->stream,
+                    &(fl_plan_frame){ &in, &out, trial->results.data, .scan = { FL_TOP_FIRST } });
     } else {
         fl_stream_copy(trial->stream, trial->host_spare.data, output->data, output->bytes);
     }

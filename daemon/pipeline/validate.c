@@ -145,12 +145,24 @@ static bool has_mask(const fl_chain *chain)
     return false;
 }
 
+/* Fields are split before the trunk, for all outputs. */
+static fl_status check_output_chain(const fl_output_spec *output, fl_error *err)
+{
+    if (fl_chain_splits(&output->filters, FL_TOP_FIRST))
+        return fl_fail(
+            err, FL_ERR_USAGE,
+            "'%s' cannot have mode=field to itself; move deinterlace to the pipeline's filters, and give "
+            "the other outputs an fps",
+            output->url);
+    return fl_chain_check(&output->filters, err);
+}
+
 static void check_chains(validation *v, const fl_pipeline_spec *spec)
 {
     fl_error err;
     note(v, spec, fl_chain_check(&spec->filters, &err), &err);
     for (int i = 0; i < spec->output_count; i++) {
-        note(v, spec, fl_chain_check(&spec->outputs[i].filters, &err), &err);
+        note(v, spec, check_output_chain(&spec->outputs[i], &err), &err);
         if (v->purpose == FL_TO_CHECK && has_mask(&spec->outputs[i].filters))
             fl_log(
                 FL_LOG_WARNING, spec->origin,

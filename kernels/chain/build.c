@@ -7,11 +7,11 @@
 #include "common/turn.h"
 
 /* The most steps that the planner adds to the trunk or to a branch. */
-enum { ADDED_STEPS = 9 };
+enum { ADDED_STEPS = 10 };
 
-static fl_status add_chain(fl_plan *plan, const fl_chain *chain, fl_cursor *at, fl_error *err)
+static fl_status add_chain(fl_plan *plan, const fl_chain *chain, int first, fl_cursor *at, fl_error *err)
 {
-    for (const fl_link *link = chain->links; link < chain->links + chain->count; link++)
+    for (const fl_link *link = chain->links + first; link < chain->links + chain->count; link++)
         FL_TRY(fl_graph_add_filter(plan, &(fl_recipe){ link->filter, .link = link }, at, err));
     return FL_OK;
 }
@@ -48,7 +48,7 @@ static fl_status add_branch(fl_plan *plan, int branch, fl_cursor at, fl_error *e
     const fl_branch_request *request = &plan->request.branches[branch];
     at.branch = branch;
     at.first_own_value = plan->value_count;
-    FL_TRY(add_chain(plan, request->filters, &at, err));
+    FL_TRY(add_chain(plan, request->filters, 0, &at, err));
     if (at.format.has_alpha && !request->output.has_alpha)
         FL_TRY(fl_graph_add_step(plan, &(fl_recipe){ &fl_step_flatten }, &at, err));
     const int extra_x = request->output.width - at.format.width,
@@ -74,8 +74,34 @@ static fl_status add_input(fl_plan *plan, fl_cursor *at, fl_error *err)
         may_stay_packed && request->trunk->count ? request->trunk->links[0].filter : NULL;
     if (first && first->reads_packed && first->reads_packed(&at->format))
         return FL_OK;
-    FL_TRY(fl_graph_add_step(plan, &(fl_recipe){ &fl_step_unpack }, at, err));
-    return fl_graph_add_step(plan, &(fl_recipe){ &fl_step_upright, { orientation } }, at, err);
+    return fl_graph_add_step(plan, &(fl_recipe){ &fl_step_unpack }, at, err);
+}
+
+static fl_status add_upright(fl_plan *plan, fl_cursor *at, fl_error *err)
+{
+    const int orientation = plan->request.input.orientation;
+    return orientation > 1
+               ? fl_graph_add_step(plan, &(fl_recipe){ &fl_step_upright, { orientation } }, at, err)
+               : FL_OK;
+}
+
+/* Fields are the rows as they are stored, so a deinterlacer that comes first goes before the turn. */
+static fl_status add_trunk(fl_plan *plan, fl_cursor *at, fl_error *err)
+{
+    const fl_chain *trunk = plan->request.trunk;
+    const bool compares = plan->request.compare != FL_COMPARE_NONE;
+    const bool begins_with_fields = fl_chain_deinterlacer(trunk) == trunk->links;
+    fl_cursor original = *at;
+    if (begins_with_fields)
+        FL_TRY(
+            fl_graph_add_filter(plan, &(fl_recipe){ trunk->links->filter, .link = trunk->links }, at, err));
+    FL_TRY(add_upright(plan, at, err));
+    if (!begins_with_fields)
+        original = *at;
+    else if (compares)
+        FL_TRY(add_upright(plan, &original, err));
+    FL_TRY(add_chain(plan, trunk, begins_with_fields, at, err));
+    return compares ? fl_graph_add_comparison(plan, original, at, err) : FL_OK;
 }
 
 fl_status fl_graph_build(fl_plan *plan, fl_backend_kind backend, fl_error *err)
@@ -94,10 +120,7 @@ fl_status fl_graph_build(fl_plan *plan, fl_backend_kind backend, fl_error *err)
 
     fl_cursor at;
     FL_TRY(add_input(plan, &at, err));
-    const fl_cursor original = at;
-    FL_TRY(add_chain(plan, request->trunk, &at, err));
-    if (request->compare != FL_COMPARE_NONE)
-        FL_TRY(fl_graph_add_comparison(plan, original, &at, err));
+    FL_TRY(add_trunk(plan, &at, err));
     plan->after_trunk = at.format;
     for (int b = 0; b < request->branch_count; b++)
         FL_TRY(add_branch(plan, b, at, err));

@@ -70,3 +70,17 @@ void fl_chain_free(fl_chain *chain)
     }
     chain->count = 0;
 }
+
+const fl_link *fl_chain_deinterlacer(const fl_chain *chain)
+{
+    for (const fl_link *link = chain->links; link < chain->links + chain->count; link++)
+        if (link->filter->splits)
+            return link;
+    return NULL;
+}
+
+bool fl_chain_splits(const fl_chain *chain, fl_field_order order)
+{
+    const fl_link *link = fl_chain_deinterlacer(chain);
+    return link && link->filter->splits(link->params, order);
+}

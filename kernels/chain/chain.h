@@ -34,6 +34,11 @@ FL_MUST_USE fl_status fl_chain_check(const fl_chain *chain, fl_error *err);
  * be planned before. No plan may be using the chain. A missing or bad file is FL_ERR_USAGE. */
 FL_MUST_USE fl_status fl_chain_load(fl_chain *chain, const fl_surroundings *surroundings, fl_error *err);
 
+/* The first filter that deinterlaces, or NULL. */
+const fl_link *fl_chain_deinterlacer(const fl_chain *chain);
+/* Whether a frame with that flag is to be run twice: see fl_scan. */
+bool fl_chain_splits(const fl_chain *chain, fl_field_order order);
+
 /* Compares what was loaded too. */
 bool fl_chain_equal(const fl_chain *a, const fl_chain *b);
 void fl_chain_free(fl_chain *chain);

@@ -41,7 +41,7 @@ typedef struct {
     int in[FL_SECOND + FL_MAX_PLANES],
         out[FL_MAX_PLANES]; /* Values; FL_NO_VALUE for those not read or not computed. */
     int branch;             /* Or FL_TRUNK. */
-    bool runs, is_open;
+    bool runs, is_open, is_deinterlaced;
     fl_block state;
     fl_block staging; /* A part for each slot. */
     int64_t frames_run;
@@ -90,6 +90,7 @@ typedef struct {
     int values[FL_MAX_PLANES];
     int branch;
     int first_own_value; /* Those before it are the trunk's, or another branch's. */
+    bool is_deinterlaced;
 } fl_cursor;
 
 /* A filter with what it is to work from: a link's params, or else its own. */

@@ -43,6 +43,7 @@ typedef struct {
      * and may have no memory. */
     unsigned skipped_branches;
     fl_frame_time time;
+    fl_scan scan;
 } fl_plan_frame;
 
 /* Waits for the stream if a filter has tables to upload. */

@@ -58,6 +58,7 @@ static void run_node(const fl_plan *plan, fl_node *node, fl_stream *stream, cons
         .result = result,
         .frame = node->frames_run,
         .position = frame->time.position,
+        .scan = node->is_deinterlaced ? (fl_scan){ 0 } : frame->scan,
     };
     for (int p = 0; p < FL_MAX_PLANES; p++) {
         work.in.planes[p] = locate(plan, node->in[p], frame);

@@ -16,7 +16,8 @@ fl_status fl_graph_start_node(fl_plan *plan, const fl_recipe *recipe, const fl_c
     const fl_cursor *second = recipe->second;
     const int planes = fl_plane_count(&at->format);
     fl_node *node = &plan->nodes[plan->node_count++];
-    *node = (fl_node){ recipe->filter, recipe->own_params, .branch = at->branch };
+    *node = (fl_node){ recipe->filter, recipe->own_params, .branch = at->branch,
+                       .is_deinterlaced = at->is_deinterlaced };
     fl_step *step = &node->step;
     *step = (fl_step){ .params = link ? link->params : &node->own_params,
                        .loaded = link ? link->loaded : NULL,
@@ -39,6 +40,7 @@ void fl_graph_finish_node(fl_plan *plan, fl_cursor *at)
 {
     fl_node *node = &plan->nodes[plan->node_count - 1];
     at->format = node->step.out;
+    at->is_deinterlaced |= node->filter->splits != NULL;
     for (int p = 0; p < fl_plane_count(&at->format); p++) {
         if (node->step.keeps[p] == FL_COMPUTED)
             at->values[p] = node->out[p] = fl_graph_add_value(plan, &at->format, p);

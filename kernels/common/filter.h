@@ -27,6 +27,14 @@ typedef struct {
     int64_t number;
 } fl_frame_time;
 
+typedef enum { FL_PROGRESSIVE, FL_TOP_FIRST, FL_BOTTOM_FIRST } fl_field_order;
+
+/* A frame that is split goes through the whole chain twice, once for each field. */
+typedef struct {
+    fl_field_order order; /* As the stream flags the frame. */
+    enum { FL_WHOLE_FRAME, FL_FIRST_FIELD, FL_SECOND_FIELD } part;
+} fl_scan;
+
 /* The planner fills the first five fields, and presets the rest for a filter that changes no format. */
 typedef struct {
     const void *params;
@@ -59,6 +67,7 @@ typedef struct {
      * 0 a filter forgets all earlier pictures. */
     int64_t frame;
     double position; /* Seconds in the stream. Stills and benchmarks repeat one value. */
+    fl_scan scan;    /* Progressive and whole, once a filter has deinterlaced the frame. */
 } fl_work;
 
 /* What a filter saw in a frame. Boxes are x, y, width and height, as shares of the frame. */
@@ -95,6 +104,9 @@ typedef struct {
     bool (*loaded_equal)(const void *a, const void *b);
     /* Whether, as the first filter, it takes this packed input as it is, which saves a pass. */
     bool (*reads_packed)(const fl_format *format);
+    /* Marks a filter that deinterlaces: whether a frame with that flag is to give a picture for each field.
+     */
+    bool (*splits)(const void *params, fl_field_order order);
     /* Writes the state's first contents, such as tables, into zeroed host memory. */
     void (*fill_state)(const fl_step *step, void *state);
     /* For what `planned` must hold in a plan that will run. `close` follows, after a failure too. */

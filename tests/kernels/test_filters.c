@@ -93,6 +93,9 @@ static void run_case(const fl_filter *filter, const char *chain, const fl_format
     for (int frame = 0; frame < FRAMES; frame++) {
         fill_randomly(&in.picture);
         tested->time = (fl_frame_time){ .position = frame * 0.4, .number = frame };
+        if (frame > 0)
+            tested->scan = (fl_scan){ random_between(FL_PROGRESSIVE, FL_BOTTOM_FIRST),
+                                      random_between(FL_WHOLE_FRAME, FL_SECOND_FIELD) };
         const fl_picture *out = rig_run(tested, &in);
         if (frame == 0 && against_definition)
             check_definition(definition_of(filter),
@@ -100,6 +103,7 @@ static void run_case(const fl_filter *filter, const char *chain, const fl_format
                                              tested->finding_count ? tested->findings : NULL });
         if (reference) {
             reference->time = tested->time;
+            reference->scan = tested->scan;
             assert_same_pictures(out, rig_run(reference, &in), chain);
             assert_same_findings(tested, reference, chain);
         }

@@ -213,7 +213,7 @@ const fl_picture *rig_run(rig *r, const guarded *input)
     assert_ok(fl_block_reserve(&results, &r->account, FL_MEMORY_PINNED, fl_results_bytes(&r->request), &err));
     const long reservations = r->account.reservations;
     fl_plan_run(r->plan, r->stream,
-                &(fl_plan_frame){ &in, outputs, results.data, 0, r->skipped_branches, r->time });
+                &(fl_plan_frame){ &in, outputs, results.data, 0, r->skipped_branches, r->time, r->scan });
     uint8_t *input_after = zeroed(input->bytes);
     fl_stream_copy(r->stream, input_after, in_block.data, input->bytes);
     for (int b = 0; b < branches; b++)

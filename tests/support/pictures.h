@@ -35,8 +35,9 @@ typedef struct {
     fl_finding findings[FL_MAX_LINKS];
     int finding_count;
     fl_plan_request request;
-    unsigned skipped_branches; /* For the next run, like the time. Their outputs get no memory. */
+    unsigned skipped_branches; /* For the next run, like the two below. Their outputs get no memory. */
     fl_frame_time time;
+    fl_scan scan;
 } rig;
 
 /* NULL for `format` takes what the filters give. */

@@ -1,4 +1,5 @@
 executable('workloads',
+  'workloads/each.c',
   'workloads/integral.c',
   'workloads/kernel.c',
   'workloads/main.c',

@@ -1,4 +1,4 @@
-/* Moving 8-bit 4:2:0 frames to the GPU and back. */
+/* Moving frames to the GPU and back, and within it. */
 #include "peers.cuh"
 
 /* Pinned copies in both directions at once, with no kernel and nothing that makes one wait for the other. */
@@ -56,4 +56,12 @@ PEER(allocate_per_frame)
         0.2);
     MUST(output.back() != uint8_t(~input.back()));
     printf("fps %f\n", 1 / seconds);
+}
+
+/* From device memory to device memory: what a filter that reads and writes each byte once could reach. */
+PEER(copy)
+{
+    const size_t bytes = size_t(width) * height;
+    rotation in(bytes), out(bytes);
+    print_time([&] { MUST(cudaMemcpyAsync(out.next(), in.next(), bytes, cudaMemcpyDeviceToDevice)); });
 }

@@ -63,6 +63,33 @@ PEER(npp_box_3_100_times)
     time_box({ width, height }, 3, 100);
 }
 
+/* It is spared the border. */
+PEER(npp_median_3)
+{
+    const NppiSize inside = { width - 2, height - 2 }, window = { 3, 3 };
+    Npp32u scratch_bytes;
+    MUST(nppiFilterMedianGetBufferSize_8u_C1R_Ctx(inside, window, &scratch_bytes, context()));
+    rotation in(size_t(width) * height), out(size_t(width) * height), scratch(scratch_bytes + 1);
+    print_time([&] {
+        MUST(nppiFilterMedian_8u_C1R_Ctx(in.next() + width + 1, width, out.next(), width, inside, window,
+                                         { 1, 1 }, scratch.buffers[0], context()));
+    });
+}
+
+/* Both gradients, but not their magnitude. */
+PEER(npp_sobel_twice)
+{
+    rotation in(size_t(width) * height), out(size_t(width) * height);
+    const NppiSize size = { width, height };
+    print_time([&] {
+        const uint8_t *plane = in.next();
+        for (const auto pass :
+             { nppiFilterSobelHorizBorder_8u_C1R_Ctx, nppiFilterSobelVertBorder_8u_C1R_Ctx })
+            MUST(
+                pass(plane, width, size, { 0, 0 }, out.next(), width, size, NPP_BORDER_REPLICATE, context()));
+    });
+}
+
 PEER(npp_integral)
 {
     const int pitch = pitch_for(4 * (width + 1));

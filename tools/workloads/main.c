@@ -6,6 +6,7 @@
 
 #include "media/media.h"
 #include "media/pixel_format.h"
+#include "pipeline/filter_files.h"
 #include "pipeline/trial.h"
 
 void must(fl_status status, const fl_error *err)
@@ -65,7 +66,8 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         void (*run)(fl_backend *gpu, const fl_chain *chain, const fl_format *format);
-    } workloads[] = { { "integral", time_integral },
+    } workloads[] = { { "each", time_each },
+                      { "integral", time_integral },
                       { "kernel", time_kernel },
                       { "pictures", time_pictures },
                       { "ring", time_ring } };
@@ -79,6 +81,7 @@ int main(int argc, char **argv)
         const fl_format format = format_named(argv[3], argv[4]);
         fl_media_init();
         must(fl_chain_parse(&chain, argv[2], &err), &err);
+        must(fl_load_chain_files(&chain, "benchmark", &err), &err);
         must(fl_backend_open_cuda(&gpu, 0, &err), &err);
         workloads[i].run(gpu, &chain, &format);
         fl_backend_close(gpu);

@@ -13,7 +13,11 @@ fl_picture random_picture(const fl_format *format, unsigned seed);
 /* Ends the program unless the CPU back end makes `result` of `input` too. */
 void check_against_cpu(const fl_chain *chain, const fl_picture *input, const fl_picture *result);
 
+/* In microseconds, once the result has passed that check. */
+void print_chain_time(const char *name, fl_backend *gpu, const fl_chain *chain, const fl_picture *input);
+
 /* Each takes CHAIN PIXELS SIZE. */
+void time_each(fl_backend *gpu, const fl_chain *chain, const fl_format *format);
 void time_integral(fl_backend *gpu, const fl_chain *unused, const fl_format *format);
 void time_pictures(fl_backend *gpu, const fl_chain *chain, const fl_format *largest);
 void time_kernel(fl_backend *gpu, const fl_chain *chain, const fl_format *format);

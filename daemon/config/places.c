@@ -28,9 +28,8 @@ static folder folder_from(const char *variable, folder otherwise)
 
 static void find_places(places *p, const char *name, const char *config_path)
 {
-    const char *slash = strrchr(config_path, '/');
     p->name = name;
-    snprintf(p->config.text, sizeof p->config.text, "%.*s", slash ? (int)(slash + 1 - config_path) : 0,
+    snprintf(p->config.text, sizeof p->config.text, "%.*s", (int)(fl_path_name(config_path) - config_path),
              config_path);
     p->written = folder_from("STATE_DIRECTORY", p->config);
     p->credentials = folder_from("CREDENTIALS_DIRECTORY", p->config);

@@ -7,6 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "config/url.h"
+
 enum { MAX_INCLUDES = 1000 };
 
 typedef struct {
@@ -31,8 +33,7 @@ typedef struct {
 /* `path` as seen from the folder that holds `file`. The caller frees it; NULL if memory ran out. */
 static char *path_beside(const char *file, const char *path)
 {
-    const char *slash = strrchr(file, '/');
-    const int folder_length = slash && *path != '/' ? (int)(slash + 1 - file) : 0;
+    const int folder_length = *path == '/' ? 0 : (int)(fl_path_name(file) - file);
     char *joined;
     return asprintf(&joined, "%.*s%s", folder_length, file, path) < 0 ? NULL : joined;
 }

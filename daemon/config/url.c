@@ -61,6 +61,12 @@ bool fl_url_is_feed(const char *url)
     return fl_url_is_device(url) || fl_url_has_scheme(url, "rtsp,rtsps,rtmp,rtmps,srt,udp,rtp,tcp");
 }
 
+const char *fl_path_name(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
 void fl_url_write_encoded(FILE *stream, const char *text)
 {
     for (; *text; text++)

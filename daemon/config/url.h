@@ -17,6 +17,9 @@ bool fl_url_is_device(const char *url);
 /* An input that sends in real time: a device, a streaming URL or the endless demo. */
 bool fl_url_is_feed(const char *url);
 
+/* What follows a path's last slash, or all of it. What comes before is its folder. */
+const char *fl_path_name(const char *path);
+
 /* Writes text so that it stays one part of a URL. */
 void fl_url_write_encoded(FILE *stream, const char *text);
 

@@ -56,7 +56,7 @@ static fl_status locate_numbered(fl_container *container, const char *url, char 
         return fl_fail(err, FL_ERR_IO,
                        "no picture is named like '%s'; check the path and the number of digits", url);
     av_dict_set_int(&container->left_options, "start_number", first, AV_DICT_DONT_OVERWRITE);
-    const char *slash = strrchr(url, '/'), *file = slash ? slash + 1 : url;
+    const char *file = fl_path_name(url);
     char *folder = av_strndup(url, (size_t)(file - url)),
          *escaped = folder ? av_strireplace(folder, "%", "%%") : NULL;
     *name = escaped ? av_asprintf("file:%s%s", escaped, file) : NULL;

@@ -12,9 +12,6 @@
 #include "media/pixel_format.h"
 #include "media/timeline.h"
 
-/* Some cameras send a keyframe only every ten seconds or more. */
-static const double UNDECODABLE_SECONDS = 30;
-
 typedef struct {
     fl_source base;
     const fl_input_spec *spec;
@@ -173,7 +170,7 @@ static fl_status read_item(fl_source *base, fl_item *item, fl_error *err)
         }
 
         if (base->info.may_return &&
-            fl_now() - source->last_frame_time > source->spec->access.timeout + UNDECODABLE_SECONDS)
+            fl_now() - source->last_frame_time > source->spec->access.timeout + FL_UNDECODABLE_SECONDS)
             return fl_fail(err, FL_ERR_IO,
                            "'%s' sends %s that cannot be decoded; check the camera's codec settings",
                            source->spec->url, base->info.codec);

@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "config/url.h"
+
 typedef struct {
     const char *name, *start,
         *end; /* The file's name in the pattern, and the field in that; NULL if it has none. */
@@ -13,7 +15,7 @@ typedef struct {
 
 static field find_field(const char *pattern)
 {
-    const char *slash = strrchr(pattern, '/'), *name = slash ? slash + 1 : pattern;
+    const char *name = fl_path_name(pattern);
     for (const char *start = name; (start = strchr(start, '%')); start++) {
         const bool is_padded = start[1] == '0' && isdigit((unsigned char)start[2]);
         const char *letter = start + (is_padded ? 3 : 1);

@@ -10,21 +10,17 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "config/url.h"
+
 typedef struct {
     char text[PATH_MAX];
 } folder_path;
 
-static const char *name_of(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
-}
-
 static folder_path folder_of(const char *path)
 {
     folder_path folder = { "./" };
-    if (name_of(path) != path)
-        snprintf(folder.text, sizeof folder.text, "%.*s", (int)(name_of(path) - path), path);
+    if (fl_path_name(path) != path)
+        snprintf(folder.text, sizeof folder.text, "%.*s", (int)(fl_path_name(path) - path), path);
     return folder;
 }
 
@@ -39,8 +35,8 @@ bool fl_same_file(const char *a, const char *b)
 {
     if (access(a, F_OK) == 0)
         return same_inode(a, b, true);
-    return strcmp(a, b) == 0 ||
-           (strcmp(name_of(a), name_of(b)) == 0 && same_inode(folder_of(a).text, folder_of(b).text, false));
+    return strcmp(a, b) == 0 || (strcmp(fl_path_name(a), fl_path_name(b)) == 0 &&
+                                 same_inode(folder_of(a).text, folder_of(b).text, false));
 }
 
 static fl_status refuse_existing(const char *path, fl_error *err)

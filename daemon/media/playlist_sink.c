@@ -119,8 +119,7 @@ static void close_sink(fl_sink *base)
 static fl_status name_files(playlist_sink *sink, fl_error *err)
 {
     const fl_output_spec *spec = sink->base.request.spec;
-    const char *slash = strrchr(spec->url, '/'), *name = slash ? slash + 1 : spec->url,
-               *dot = strrchr(name, '.');
+    const char *name = fl_path_name(spec->url), *dot = strrchr(name, '.');
     fl_path folder;
     snprintf(folder.text, sizeof folder.text, "%.*s.", (int)(name - spec->url), spec->url);
     if (spec->makes_folders)

@@ -6,6 +6,10 @@
 #include "config/spec.h"
 #include "media/frame.h"
 
+/* How long, beyond its timeout, a feed may come and give no picture. Some cameras send a keyframe only every
+ * ten seconds or more. */
+enum { FL_UNDECODABLE_SECONDS = 30 };
+
 typedef struct {
     fl_format format; /* A guess from the headers: the frames carry the truth. */
     fl_ratio time_base;

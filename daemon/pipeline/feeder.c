@@ -5,9 +5,6 @@
 
 #include "base/clock.h"
 
-/* Beyond its timeout, for a stream that comes but gives no picture. */
-static const double LIVE_READ_ALLOWANCE_SECONDS = 30;
-
 static fl_status choose_backend(fl_pipeline *p, const fl_source_info *source, fl_error *err)
 {
     if (p->job->choice) {
@@ -56,7 +53,7 @@ fl_status fl_feeder_read(fl_pipeline *p, fl_source *source, fl_item *item, fl_er
     /* A pipe may be silent for as long as it likes. */
     if (source->info.may_return || source->info.is_stored)
         fl_monitor_busy(p->monitor, FL_STAGE_DECODE, 0,
-                        p->spec->input.access.timeout + LIVE_READ_ALLOWANCE_SECONDS);
+                        p->spec->input.access.timeout + FL_UNDECODABLE_SECONDS);
     const double started = fl_now() - source->info.idle_seconds;
     const fl_status status = source->read(source, item, err);
     const double now = fl_now(), seconds = fmax(now - source->info.idle_seconds - started, 0);

@@ -11,8 +11,7 @@ static const char *name_of(const fl_pipeline_spec *spec)
 {
     if (spec->name || !spec->input.url || !fl_url_is_path(spec->input.url))
         return spec->name;
-    const char *slash = strrchr(spec->input.url, '/');
-    return slash ? slash + 1 : spec->input.url;
+    return fl_path_name(spec->input.url);
 }
 
 fl_status fl_load_filter_files(fl_pipeline_spec *spec, const char *config_path, fl_error *err)

@@ -181,10 +181,11 @@ static void *run_reader_thread(void *argument)
 
 static void show_card(live_feed *f, double now)
 {
-    fl_error reason;
-    fl_error_set(&reason, "'%s' has gone silent", f->pipeline->spec->input.url);
-    if (f->is_online)
+    if (f->is_online) {
+        fl_error reason;
+        fl_error_set(&reason, "'%s' has gone silent", f->pipeline->spec->input.url);
         announce(f, false, reason.text);
+    }
     const double seconds = fl_live_clock_place_card(&f->clock, f->is_connected, now);
     fl_frame *card = calloc(1, sizeof *card);
     if (!card)

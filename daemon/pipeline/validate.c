@@ -123,8 +123,7 @@ static fl_status check_place(const validation *v, const fl_pipeline_spec *spec, 
         return FL_OK;
     const fl_output_spec *output = is_report ? NULL : &spec->outputs[index];
     const bool is_pattern = output && fl_output_is_pattern(output), is_live = fl_pipeline_is_live(spec);
-    if (output && !is_pattern && (is_live || spec->origin) &&
-        fl_looks_like_pattern(strrchr(url, '/') ? strrchr(url, '/') : url))
+    if (output && !is_pattern && (is_live || spec->origin) && fl_looks_like_pattern(fl_path_name(url)))
         return fl_fail(err, FL_ERR_USAGE,
                        "'%s' is a pattern, which needs a length of segment; add segment = 60", url);
     /* A recording's disk may be mounted later, and its writer says so if it is not. */

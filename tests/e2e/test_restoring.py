@@ -71,9 +71,10 @@ def test_denoise_helps_where_people_move_and_leaves_no_ghost(footage, backend):
     assert psnr(out[-1], clean[-1]) > psnr(out[0], clean[0]) + 3
     # A ghost is an error towards what was there a frame ago, which a little blur around the walker is not.
     flat = np.hypot(*np.gradient(clean, axis=(1, 2))) < 3
-    uncovered = flat & (steps > 40)
-    assert uncovered.sum() > 2000
-    assert abs(np.mean((out - clean)[uncovered])) < 0.4
+    for least, most, ghost in (15, 40, 1.5), (40, 255, 0.4):
+        uncovered = flat & (steps > least) & (steps <= most)
+        assert uncovered.sum() > 2000
+        assert abs(np.mean((out - clean)[uncovered])) < ghost
 
 
 def test_denoise_spares_clean_footage(footage):

@@ -15,9 +15,11 @@ support = declare_dependency(
 
 definitions = files(
   'kernels/definitions/box.c',
+  'kernels/definitions/clahe.c',
   'kernels/definitions/crop.c',
   'kernels/definitions/definitions.c',
   'kernels/definitions/deinterlace.c',
+  'kernels/definitions/denoise.c',
   'kernels/definitions/gaussian.c',
   'kernels/definitions/gray.c',
   'kernels/definitions/list.c',
@@ -45,6 +47,7 @@ programs = {
   'repack': [['kernels/test_repack.c'], ['cpu', 'cuda']],
   'text': [['kernels/test_text.c'], ['cpu']],
   'turning': [['kernels/test_turning.c'], ['cpu', 'cuda']],
+  'sequences': [['kernels/test_sequences.c'], ['cpu', 'cuda']],
   'pipeline': [['daemon/test_pipeline.c'], ['cpu', 'cuda']],
 }
 if have_cuda

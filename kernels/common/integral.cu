@@ -6,6 +6,12 @@
 
 constexpr int STRIP = FL_INTEGRAL_STRIP, SHARE = 4, WARPS = 16;
 
+static __device__ __forceinline__ fl_plane own_layer(fl_plane first)
+{
+    first.data += size_t(blockIdx.z) * first.pitch * first.height;
+    return first;
+}
+
 /* Zeros below the plane. Past a row's end lies anything, which reaches only the integral's padding. */
 template <typename Sample>
 static __device__ __forceinline__ void load_strip(fl_run<Sample, SHARE> (&rows)[STRIP], fl_plane in, int x,
@@ -39,6 +45,7 @@ template <typename Sum> static __device__ __forceinline__ Sum scan_warp(Sum valu
 
 template <typename Sample, typename Sum> static __global__ void sum_strips(fl_plane columns, fl_plane in)
 {
+    columns = own_layer(columns), in = own_layer(in);
     const int x = fl_thread_x() * SHARE, strip = fl_thread_y();
     if (x >= in.width || strip >= columns.height)
         return;
@@ -57,6 +64,7 @@ template <typename Sample, typename Sum> static __global__ void sum_strips(fl_pl
 template <typename Sum> static __global__ void __launch_bounds__(1024) sum_above(fl_plane columns)
 {
     __shared__ Sum totals[32][32];
+    columns = own_layer(columns);
     const int x = fl_thread_x(), share = fl_divide_up(columns.height, 32), first = threadIdx.y * share;
     const int end = x < columns.width ? fl_min(first + share, columns.height) : 0;
     Sum sum = 0;
@@ -76,6 +84,7 @@ static __global__ void __launch_bounds__(32 * WARPS)
     integrate(fl_plane integral, fl_plane in, fl_plane columns)
 {
     __shared__ Sum totals[STRIP][WARPS];
+    integral = own_layer(integral), in = own_layer(in), columns = own_layer(columns);
     const int strip = blockIdx.x, lane = threadIdx.x % 32, warp = threadIdx.x / 32;
     Sum carried = 0; /* By the warp that has a row's number: that row's sum so far. */
     for (int left = 0; left < in.width; left += 32 * WARPS * SHARE) {
@@ -122,16 +131,21 @@ static __global__ void __launch_bounds__(32 * WARPS)
 }
 
 template <typename Sample, typename Sum>
-static void launch(fl_stream *stream, fl_plane integral, fl_plane in, void *scratch)
+static void launch(fl_stream *stream, fl_plane integral, fl_plane in, int layers, void *scratch)
 {
     const fl_plane columns = fl_plane_in(scratch, 0, in.width, fl_divide_up(in.height, STRIP), sizeof(Sum));
-    fl_launch_over(stream, sum_strips<Sample, Sum>, dim3(fl_divide_up(in.width, SHARE), columns.height),
+    fl_launch_over(stream, sum_strips<Sample, Sum>, dim3(fl_divide_up(in.width, SHARE), columns.height, layers),
                    columns, in);
-    fl_launch(stream, sum_above<Sum>, fl_divide_up(in.width, 32), dim3(32, 32), columns);
-    fl_launch(stream, integrate<Sample, Sum>, columns.height, 32 * WARPS, integral, in, columns);
+    fl_launch(stream, sum_above<Sum>, dim3(fl_divide_up(in.width, 32), 1, layers), dim3(32, 32), columns);
+    fl_launch(stream, integrate<Sample, Sum>, dim3(columns.height, 1, layers), 32 * WARPS, integral, in, columns);
 }
 
 void fl_integral_cuda(fl_stream *stream, fl_plane integral, fl_plane in, int bytes, void *scratch)
 {
-    (bytes == 1 ? launch<uint8_t, uint32_t> : launch<uint16_t, uint64_t>)(stream, integral, in, scratch);
+    (bytes == 1 ? launch<uint8_t, uint32_t> : launch<uint16_t, uint64_t>)(stream, integral, in, 1, scratch);
+}
+
+void fl_integral_pair_cuda(fl_stream *stream, const fl_plane integrals[2], const fl_plane in[2], void *scratch)
+{
+    launch<uint8_t, uint32_t>(stream, integrals[0], in[0], 2, scratch);
 }

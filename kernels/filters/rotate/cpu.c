@@ -2,33 +2,25 @@
 
 #include "backend/parallel.h"
 
-/* A steep angle crosses many rows of the input; in a strip this wide, the next row finds them in the cache.
- */
-enum { STRIP = 256 };
-
 typedef struct {
     fl_plane out, in;
     fl_rotation rotation;
     int bytes;
 } walk;
 
-FL_PIXEL_FN void rotate_rows(walk w, fl_band band, int bytes)
+FL_VECTORISED static void walk_band(const void *context, fl_band band)
 {
-    for (int left = 0; left < w.out.width; left += STRIP) {
-        const int right = fl_min(left + STRIP, w.out.width);
-        for (int y = band.top; y < band.bottom; y++)
-            for (int x = left; x < right; x++)
-                fl_store(fl_row(w.out, y), x, bytes, fl_rotated_sample(&w.rotation, w.in, x, y, bytes));
+    const walk w = *(const walk *)context;
+    fl_warp_place places[FL_WARP_STRIP];
+    for (int left = 0; left < w.out.width; left += FL_WARP_STRIP) {
+        const int count = fl_min(w.out.width - left, FL_WARP_STRIP);
+        for (int y = band.top; y < band.bottom; y++) {
+            for (int i = 0; i < count; i++)
+                places[i] = fl_rotated_place(&w.rotation, w.in, left + i, y);
+            fl_warp_cpu(fl_row(w.out, y) + (size_t)left * w.bytes, w.in, places, count, w.rotation.outside,
+                        w.bytes);
+        }
     }
-}
-
-static void walk_band(const void *context, fl_band band)
-{
-    const walk *w = context;
-    if (w->bytes == 1)
-        rotate_rows(*w, band, 1);
-    else
-        rotate_rows(*w, band, 2);
 }
 
 void fl_rotate_cpu(const fl_work *work, const fl_rotations *rotations)

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "common/colour.h"
+#include "common/geometry.h"
 #include "common/turn.h"
 
 enum { NONE, HORIZONTAL, VERTICAL };
@@ -46,13 +46,13 @@ static fl_turn turn_for(const params *wanted)
 /* The picture's centre, in a plane's own samples. */
 static double centre_of(int luma_size, int shift, bool cosited)
 {
-    return ((luma_size - 1) / 2.0 - (shift && !cosited ? 0.5 : 0)) / (1 << shift);
+    return ((luma_size - 1) / 2.0 - fl_first_sample_offset(shift, cosited)) / (1 << shift);
 }
 
 /* `at_origin` is in samples. One more is added, as places count, and half a weight, so that they round. */
 static fl_slope slope_of(double at_origin, double across, double down)
 {
-    const double start = at_origin + 1 + ldexp(0.5, -FL_ROTATE_WEIGHT_BITS);
+    const double start = at_origin + 1 + ldexp(0.5, -FL_WARP_BITS);
     return (fl_slope){ llround(ldexp(start, FL_ROTATE_PLACE_BITS)),
                        llround(ldexp(across, FL_ROTATE_PLACE_BITS)),
                        llround(ldexp(down, FL_ROTATE_PLACE_BITS)) };
@@ -60,11 +60,8 @@ static fl_slope slope_of(double at_origin, double across, double down)
 
 static fl_rotation rotation_for(const params *wanted, const fl_format *in, int plane)
 {
-    const fl_ratio pixel = in->pixel_shape;
-    const double most_stretch = UINT16_MAX; /* As in H.264; it keeps places within 64 bits. */
-    const double stretch = pixel.num > 0 && pixel.den > 0 ? (double)pixel.num / pixel.den : 1;
     const int shift_x = fl_shift_x(in, plane), shift_y = fl_shift_y(in, plane);
-    const double shape = ldexp(fmin(fmax(stretch, 1 / most_stretch), most_stretch), shift_x - shift_y);
+    const double shape = ldexp(fl_pixel_stretch(in), shift_x - shift_y);
     const double radians = fmod(wanted->angle, 360) * M_PI / 180;
     const double sign_x = wanted->flip == HORIZONTAL ? -1 : 1, sign_y = wanted->flip == VERTICAL ? -1 : 1;
     const double x_across = sign_x * cos(radians), x_down = sign_y * sin(radians) / shape,
@@ -74,8 +71,7 @@ static fl_rotation rotation_for(const params *wanted, const fl_format *in, int p
     return (fl_rotation){
         slope_of(x - x_across * x - x_down * y, x_across, x_down),
         slope_of(y - y_across * x - y_down * y, y_across, y_down),
-        /* With alpha the picture comes premultiplied, and transparent is zero in every plane. */
-        in->has_alpha ? 0 : fl_colour_levels((fl_colour){ .alpha = 255 }, in).at[plane],
+        fl_warp_outside(in, plane),
     };
 }
 
@@ -90,7 +86,7 @@ static fl_status plan(fl_step *step, fl_error *err)
         ((planned *)step->planned)->rotations.planes[p] = rotation_for(step->params, &step->in, p);
     fl_step_planes_apart(step);
     step->mixing = FL_AVERAGES;
-    step->cpu_ns_per_pixel = 15;
+    step->cpu_ns_per_pixel = 8;
     return FL_OK;
 }
 

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "common/geometry.h"
 #include "filters/text/text.h"
 
 /* The same for any font, so that planning needs none. */
@@ -19,21 +20,6 @@ size_t fl_label_most_bytes(const fl_label_layout *layout)
 {
     return FL_LABEL_HEADER +
            (size_t)layout->frame.width * fl_min(box_height(layout, layout->most_lines), layout->frame.height);
-}
-
-/* Text keeps a margin from an edge that it is set against. */
-static int start_of(fl_position position, int size, int whole, int margin, int chroma_shift)
-{
-    const int inwards = position.anchor == FL_AT_START ? margin : position.anchor == FL_AT_END ? -margin : 0;
-    return (fl_position_pixels(position, size, whole) + inwards) & ~chroma_shift;
-}
-
-static fl_rect clip(fl_rect box, const fl_format *frame)
-{
-    const int left = fl_max(box.x, 0), top = fl_max(box.y, 0);
-    const int width = fl_min(box.x + box.width, frame->width) - left,
-              height = fl_min(box.y + box.height, frame->height) - top;
-    return width > 0 && height > 0 ? (fl_rect){ left, top, width, height } : (fl_rect){ 0 };
 }
 
 /* Shapes the line at the cursor, and goes on to the next. */
@@ -58,9 +44,9 @@ size_t fl_label_draw(void *label, const fl_label_layout *layout, fl_typesetter *
     }
     fl_rect box = { .width = (int)fl_round_up(widest + 2 * (layout->size / 3), 2),
                     .height = box_height(layout, lines) };
-    box.x = start_of(layout->x, box.width, frame->width, margin, frame->chroma_shift_x);
-    box.y = start_of(layout->y, box.height, frame->height, margin, frame->chroma_shift_y);
-    const fl_rect shown = *(fl_rect *)label = widest ? clip(box, frame) : (fl_rect){ 0 };
+    box.x = fl_position_with_margin(layout->x, box.width, frame->width, margin) & ~frame->chroma_shift_x;
+    box.y = fl_position_with_margin(layout->y, box.height, frame->height, margin) & ~frame->chroma_shift_y;
+    const fl_rect shown = *(fl_rect *)label = widest ? fl_clip_to_frame(box, frame) : (fl_rect){ 0 };
     const fl_plane ink = fl_label_ink(label);
     memset(ink.data, 0, fl_plane_bytes(ink));
 

@@ -60,6 +60,23 @@ fl_status fl_file_read(const char *path, size_t most, fl_bytes *out, fl_error *e
     return status;
 }
 
+fl_status fl_file_read_text(const char *path, size_t most, char **text, fl_error *err)
+{
+    static const char mark[] = "\xef\xbb\xbf";
+    fl_bytes bytes = { 0 };
+    FL_TRY(fl_file_read(path, most, &bytes, err));
+    if (memchr(bytes.data, 0, bytes.size)) {
+        free(bytes.data);
+        return fl_fail(err, FL_ERR_USAGE, "'%s' is not plain text; check the path, or save it as UTF-8",
+                       path);
+    }
+    *text = (char *)bytes.data;
+    (*text)[bytes.size] = '\0';
+    if (strncmp(*text, mark, strlen(mark)) == 0)
+        memmove(*text, *text + strlen(mark), bytes.size + 1 - strlen(mark));
+    return FL_OK;
+}
+
 bool fl_bytes_equal(fl_bytes a, fl_bytes b)
 {
     return a.size == b.size && (a.size == 0 || memcmp(a.data, b.data, a.size) == 0);

@@ -3,13 +3,16 @@
 #include <string.h>
 
 extern const definition box_definition, clahe_definition, crop_definition, deinterlace_definition,
-    denoise_definition, gaussian_definition, gray_definition, mask_definition, pad_definition,
-    rotate_definition, scale_definition, skin_definition, text_definition, tv_definition, wave_definition;
+    denoise_definition, dewarp_definition, gaussian_definition, gray_definition, lut3d_definition,
+    mask_definition, overlay_definition, pad_definition, rotate_definition, scale_definition, skin_definition,
+    text_definition, tonemap_definition, tv_definition, wave_definition;
 
 static const definition *const definitions[] = {
-    &box_definition,      &clahe_definition, &crop_definition, &deinterlace_definition, &denoise_definition,
-    &gaussian_definition, &gray_definition,  &mask_definition, &pad_definition,         &rotate_definition,
-    &scale_definition,    &skin_definition,  &text_definition, &tv_definition,          &wave_definition,
+    &box_definition,     &clahe_definition,  &crop_definition,     &deinterlace_definition,
+    &denoise_definition, &dewarp_definition, &gaussian_definition, &gray_definition,
+    &lut3d_definition,   &mask_definition,   &overlay_definition,  &pad_definition,
+    &rotate_definition,  &scale_definition,  &skin_definition,     &text_definition,
+    &tonemap_definition, &tv_definition,     &wave_definition,
 };
 
 const definition *definition_of(const fl_filter *filter)

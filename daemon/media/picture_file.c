@@ -12,7 +12,7 @@ typedef struct {
     AVFormatContext *file;
     AVCodecContext *decoder;
     AVPacket *packet;
-    AVFrame *decoded;
+    AVFrame *decoded, *packed;
     struct SwsContext *scaler;
 } reader;
 
@@ -63,23 +63,31 @@ static int decode(reader *r, const char *path)
                                                                                   : code;
 }
 
+/* By way of packed RGBA, since libswscale's own way to planes loses levels. */
 static bool convert(reader *r, const fl_picture *picture)
 {
     const AVFrame *from = r->decoded;
     r->scaler = sws_getContext(from->width, from->height, fl_without_j(from->format), from->width,
-                               from->height, AV_PIX_FMT_GBRAP,
+                               from->height, AV_PIX_FMT_RGBA,
                                SWS_BICUBIC | SWS_ACCURATE_RND | SWS_FULL_CHR_H_INT, NULL, NULL, NULL);
-    if (!r->scaler)
+    r->packed->format = AV_PIX_FMT_RGBA;
+    r->packed->width = from->width;
+    r->packed->height = from->height;
+    if (!r->scaler || av_frame_get_buffer(r->packed, 0) < 0)
         return false;
     if (from->color_range == AVCOL_RANGE_JPEG) {
         const int *matrix = sws_getCoefficients(from->colorspace);
         sws_setColorspaceDetails(r->scaler, matrix, true, matrix, true, 0, 1 << 16, 1 << 16);
     }
-    const fl_plane *planes = picture->planes;
-    uint8_t *const data[] = { planes[1].data, planes[2].data, planes[0].data, planes[3].data };
-    const int pitch = planes[0].pitch;
-    return sws_scale(r->scaler, (const uint8_t *const *)from->data, from->linesize, 0, from->height, data,
-                     (const int[]){ pitch, pitch, pitch, pitch }) >= 0;
+    if (sws_scale(r->scaler, (const uint8_t *const *)from->data, from->linesize, 0, from->height,
+                  r->packed->data, r->packed->linesize) < 0)
+        return false;
+    for (int y = 0; y < from->height; y++)
+        for (int p = 0; p < 4; p++)
+            for (int x = 0; x < from->width; x++)
+                fl_row(picture->planes[p], y)[x] =
+                    r->packed->data[0][(ptrdiff_t)y * r->packed->linesize[0] + 4L * x + p];
+    return true;
 }
 
 static fl_status read_picture(reader *r, const char *path, fl_picture *picture, fl_error *err)
@@ -112,11 +120,12 @@ fl_status fl_picture_file_load(const char *path, fl_picture *picture, fl_error *
         return fl_fail(err, FL_ERR_USAGE, "cannot read '%s': %m; check the path", path);
     if (!S_ISREG(about.st_mode))
         return fl_fail(err, FL_ERR_USAGE, "'%s' is not a plain file; name a picture, such as a PNG", path);
-    reader r = { .packet = av_packet_alloc(), .decoded = av_frame_alloc() };
+    reader r = { .packet = av_packet_alloc(), .decoded = av_frame_alloc(), .packed = av_frame_alloc() };
     const fl_status status =
-        r.packet && r.decoded ? read_picture(&r, path, picture, err) : fl_fail_memory(err);
+        r.packet && r.decoded && r.packed ? read_picture(&r, path, picture, err) : fl_fail_memory(err);
     sws_freeContext(r.scaler);
     av_frame_free(&r.decoded);
+    av_frame_free(&r.packed);
     av_packet_free(&r.packet);
     avcodec_free_context(&r.decoder);
     avformat_close_input(&r.file);

@@ -169,7 +169,7 @@ static void *run_encoder_thread(void *argument)
     return NULL;
 }
 
-fl_status fl_branch_open(fl_branch *branch, const fl_source_info *source, const fl_format *filtered,
+fl_status fl_branch_open(fl_branch *branch, const struct AVFrame *colour_extras, const fl_format *filtered,
                          fl_error *err)
 {
     fl_pipeline *p = branch->pipeline;
@@ -184,7 +184,7 @@ fl_status fl_branch_open(fl_branch *branch, const fl_source_info *source, const 
         .time_base = branch->time_base,
         .frame_rate = rate,
         .is_live = p->is_live,
-        .colour_extras = source->colour_extras,
+        .colour_extras = colour_extras,
         .filtered = *filtered,
         .backend = p->choice.backend,
     };

@@ -26,7 +26,7 @@ void fl_outputs_deal(fl_pipeline *p, const fl_branch *branch, fl_packet *packet)
 }
 
 static fl_status find_branch(fl_pipeline *p, const fl_source_info *source, const fl_pipeline_spec *filters,
-                             int index, fl_forecast trunk, fl_error *err)
+                             int index, const fl_format *input, fl_forecast trunk, fl_error *err)
 {
     fl_output *output = &p->outputs[index];
     fl_branch *branch = p->branches;
@@ -39,7 +39,9 @@ static fl_status find_branch(fl_pipeline *p, const fl_source_info *source, const
         p->branch_count++;
         *branch = (fl_branch){ p, index, &output->target, .latest_keyframe = -INFINITY };
         FL_TRY(fl_chain_forecast(&filters->outputs[index].filters, &trunk, err));
-        FL_TRY(fl_branch_open(branch, source, &trunk.format, err));
+        /* A profile or mastering data would misdescribe a picture that has been given another transfer. */
+        const bool keeps_extras = trunk.format.transfer == input->transfer;
+        FL_TRY(fl_branch_open(branch, keeps_extras ? source->colour_extras : NULL, &trunk.format, err));
     }
     const double wanted = output->target.keyframe_seconds;
     if (wanted > 0 && (branch->keyframe_seconds == 0 || wanted < branch->keyframe_seconds))
@@ -78,7 +80,7 @@ fl_status fl_outputs_open(fl_pipeline *p, const fl_source_info *source, const fl
             fl_target_make_live(&output->target, output->spec);
         else
             fl_target_suit(&output->target, output->spec, &trunk.format);
-        FL_TRY(find_branch(p, source, filters, i, trunk, err));
+        FL_TRY(find_branch(p, source, filters, i, input, trunk, err));
         if (output->target.muxer)
             FL_TRY(lay_out(p, output, source, err));
     }

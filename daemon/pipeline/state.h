@@ -180,7 +180,7 @@ void fl_stages_finish(fl_pipeline *pipeline);
 void fl_stages_free(fl_pipeline *pipeline);
 
 /* branch.c: an encoding's rate, queue and thread. */
-FL_MUST_USE fl_status fl_branch_open(fl_branch *branch, const fl_source_info *source,
+FL_MUST_USE fl_status fl_branch_open(fl_branch *branch, const struct AVFrame *colour_extras,
                                      const fl_format *filtered, fl_error *err);
 FL_MUST_USE fl_status fl_branch_start(fl_branch *branch, fl_error *err);
 /* Filter thread: whether a frame is worth filtering for it. */

@@ -134,10 +134,11 @@ template <typename Sample, typename Sum>
 static void launch(fl_stream *stream, fl_plane integral, fl_plane in, int layers, void *scratch)
 {
     const fl_plane columns = fl_plane_in(scratch, 0, in.width, fl_divide_up(in.height, STRIP), sizeof(Sum));
-    fl_launch_over(stream, sum_strips<Sample, Sum>, dim3(fl_divide_up(in.width, SHARE), columns.height, layers),
-                   columns, in);
+    fl_launch_over(stream, sum_strips<Sample, Sum>,
+                   dim3(fl_divide_up(in.width, SHARE), columns.height, layers), columns, in);
     fl_launch(stream, sum_above<Sum>, dim3(fl_divide_up(in.width, 32), 1, layers), dim3(32, 32), columns);
-    fl_launch(stream, integrate<Sample, Sum>, dim3(columns.height, 1, layers), 32 * WARPS, integral, in, columns);
+    fl_launch(stream, integrate<Sample, Sum>, dim3(columns.height, 1, layers), 32 * WARPS, integral, in,
+              columns);
 }
 
 void fl_integral_cuda(fl_stream *stream, fl_plane integral, fl_plane in, int bytes, void *scratch)
@@ -145,7 +146,8 @@ void fl_integral_cuda(fl_stream *stream, fl_plane integral, fl_plane in, int byt
     (bytes == 1 ? launch<uint8_t, uint32_t> : launch<uint16_t, uint64_t>)(stream, integral, in, 1, scratch);
 }
 
-void fl_integral_pair_cuda(fl_stream *stream, const fl_plane integrals[2], const fl_plane in[2], void *scratch)
+void fl_integral_pair_cuda(fl_stream *stream, const fl_plane integrals[2], const fl_plane in[2],
+                           void *scratch)
 {
     launch<uint8_t, uint32_t>(stream, integrals[0], in[0], 2, scratch);
 }

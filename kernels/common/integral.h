@@ -72,8 +72,10 @@ size_t fl_integral_scratch(int width, int height, int bytes, fl_backend_kind bac
 void fl_integral_cpu(fl_plane integral, fl_plane in, int bytes, void *scratch);
 void fl_integral_cuda(fl_stream *stream, fl_plane integral, fl_plane in, int bytes, void *scratch);
 
-/* Two planes of bytes in hardly more time than one. Each pair is laid out by fl_plane_in; `scratch` is doubled. */
-void fl_integral_pair_cuda(fl_stream *stream, const fl_plane integrals[2], const fl_plane in[2], void *scratch);
+/* Two planes of bytes in hardly more time than one. Each pair is laid out by fl_plane_in; `scratch` is
+ * doubled. */
+void fl_integral_pair_cuda(fl_stream *stream, const fl_plane integrals[2], const fl_plane in[2],
+                           void *scratch);
 
 /* The CPU's fl_window_sum for a whole row, at a cost that the edges do not raise. `sums` is aligned like a
  * plane's row, and holds fl_window_sums_bytes. */

@@ -144,6 +144,8 @@ def test_an_icc_profile_is_kept_or_its_loss_is_named(source):
     assert "ICC profile is lost" in framelathe("convert", source, "out.bmp").stderr
     assert "another kind of colour" in framelathe("convert", source, "gray.png", "-f", "gray").stderr
     assert b"iCCP" not in Path("gray.png").read_bytes()
+    convert(source, "mapped.png", "-f", "tonemap=transfer=pq")
+    assert b"iCCP" not in Path("mapped.png").read_bytes()
 
 
 @pytest.mark.parametrize("name", ["out.mp4", "out.mkv", "out.ts"])

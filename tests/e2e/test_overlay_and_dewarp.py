@@ -30,6 +30,15 @@ def test_a_logo_is_blended_as_ffmpeg_does_it(backend):
     assert changed.sum() > 3000 and psnr(ours[changed], theirs[changed]) > 40
 
 
+def test_each_level_of_a_logo_is_read_exactly():
+    levels = np.arange(256).reshape(16, 16)
+    write_picture("logo.png", np.dstack([0 * levels + 255, levels, 255 - levels, levels]), "rgba")
+    write_picture("in.png", np.zeros((16, 16, 3)), "rgb24")
+    convert("in.png", "out.png", "-f", "overlay=logo.png:0:0", "--backend", "cpu")
+    expected = np.dstack([levels, levels * levels / 255, (255 - levels) * levels / 255])
+    assert np.abs(samples("out.png", "rgb24") - expected.ravel()).max() <= 0.5
+
+
 def test_a_shrunk_logo_neither_aliases_nor_shows_hidden_colour():
     logo = np.zeros((150, 300, 4))
     logo[:, 0::2], logo[:, 1::2] = (200, 0, 0, 255), (0, 255, 0, 0)

@@ -11,6 +11,7 @@ template <int Radius> struct fused_taps {
     /* pairs[i] holds the weights at distances i - Radius - 1 and i - Radius. */
     uint32_t pairs[2 * Radius + 2];
     uint32_t down[Radius + 1];
+    int16_t sharpening;
 };
 
 /* words[0] holds the thread's own four samples. */
@@ -39,7 +40,7 @@ static __device__ __forceinline__ void sum_across(uint32_t (&sums)[4], const uin
         sums[i] >>= FL_ACROSS_SHIFT;
 }
 
-template <int Radius>
+template <int Radius, bool Sharpens>
 static __global__ void __launch_bounds__(32 * WARPS)
     convolve_fused(const __grid_constant__ fl_plane_set planes,
                    const __grid_constant__ fused_taps<Radius> taps)
@@ -69,13 +70,15 @@ static __global__ void __launch_bounds__(32 * WARPS)
             fl_run<uint8_t, 4> result;
 #pragma unroll
             for (int i = 0; i < 4; i++) {
-                uint32_t sum =
-                    taps.down[0] * window[(oldest + Radius) % span][i] + (1U << (FL_DOWN_SHIFT - 1));
+                uint32_t sum = taps.down[0] * window[(oldest + Radius) % span][i] +
+                               (Sharpens ? 0 : 1U << (FL_DOWN_SHIFT - 1));
 #pragma unroll
                 for (int k = 1; k <= Radius; k++)
                     sum += taps.down[k] * (window[(oldest + Radius - k) % span][i] +
                                            window[(oldest + Radius + k) % span][i]);
-                result.at[i] = sum >> FL_DOWN_SHIFT;
+                result.at[i] = Sharpens ? fl_unsharp_fixed(words[-Radius * row_words] >> 8 * i & 255,
+                                                           fl_round_shift(sum, 16), taps.sharpening)
+                                        : sum >> FL_DOWN_SHIFT;
             }
             fl_store_run(row, x, 0, result);
             if (--rows_left == 0)
@@ -94,9 +97,12 @@ static void launch_fused(fl_stream *stream, const fl_convolution *convolution, c
     }
     for (int k = 0; k <= Radius; k++)
         taps.down[k] = convolution->down.fixed[k];
+    taps.sharpening = fl_fixed_sharpening(convolution->sharpening);
     const dim3 grid(fl_divide_up(planes->in[0].width, TILE_WIDTH),
                     fl_divide_up(planes->in[0].height, WARPS * WARP_ROWS), planes->count);
-    fl_launch(stream, convolve_fused<Radius>, grid, 32 * WARPS, *planes, taps);
+    fl_launch(stream,
+              convolution->sharpening != 0 ? convolve_fused<Radius, true> : convolve_fused<Radius, false>,
+              grid, 32 * WARPS, *planes, taps);
 }
 
 /* Any radius and depth, in two passes through scratch memory. */
@@ -117,6 +123,10 @@ struct fixed_point {
     {
         return fl_round_shift(total, FL_DOWN_SHIFT);
     }
+    static __device__ sample sharpen(int level, sum total, float sharpening, int)
+    {
+        return fl_unsharp_fixed(level, fl_round_shift(total, 16), fl_fixed_sharpening(sharpening));
+    }
 };
 
 struct floating_point {
@@ -134,6 +144,10 @@ struct floating_point {
     static __device__ sample end_down(sum total, int white)
     {
         return fl_round_level(total, white);
+    }
+    static __device__ sample sharpen(int level, sum total, float sharpening, int white)
+    {
+        return fl_unsharp_real(level, total, sharpening, white);
     }
 };
 
@@ -165,9 +179,9 @@ static __global__ void convolve_across(fl_plane out, fl_plane in, const __grid_c
     }
 }
 
-template <typename Math>
+template <typename Math, bool Sharpens>
 static __global__ void convolve_down(fl_plane out, fl_plane in, const __grid_constant__ fl_taps taps,
-                                     int white)
+                                     int white, fl_plane original, float sharpening)
 {
     using between = typename Math::between;
     using sum = typename Math::sum;
@@ -186,9 +200,14 @@ static __global__ void convolve_down(fl_plane out, fl_plane in, const __grid_con
     }
     const auto centre = fl_load_run<between>(in, x, y);
     fl_run<typename Math::sample, count> result;
+    if constexpr (Sharpens)
+        result = fl_load_run<typename Math::sample, count>(original, x, y);
 #pragma unroll
-    for (int i = 0; i < count; i++)
-        result.at[i] = Math::end_down(sums[i] + Math::weight(taps, 0) * sum(centre.at[i]), white);
+    for (int i = 0; i < count; i++) {
+        const sum total = sums[i] + Math::weight(taps, 0) * sum(centre.at[i]);
+        result.at[i] =
+            Sharpens ? Math::sharpen(result.at[i], total, sharpening, white) : Math::end_down(total, white);
+    }
     fl_store_run(out, x, y, result);
 }
 
@@ -202,9 +221,10 @@ static void launch_two_passes(fl_stream *stream, const fl_convolution *convoluti
     for (int p = 0; p < planes->count; p++) {
         fl_launch(stream, convolve_across<Math>, dim3(fl_divide_up(width, LINE_WIDTH), height), LINE_THREADS,
                   between, planes->in[p], convolution->across);
-        fl_launch_over(stream, convolve_down<Math>,
-                       dim3(fl_divide_up(width, fl_run<typename Math::between>::count), height),
-                       planes->out[p], between, convolution->down, (1 << planes->depth) - 1);
+        fl_launch_over(
+            stream, convolution->sharpening != 0 ? convolve_down<Math, true> : convolve_down<Math, false>,
+            dim3(fl_divide_up(width, fl_run<typename Math::between>::count), height), planes->out[p], between,
+            convolution->down, (1 << planes->depth) - 1, planes->in[p], convolution->sharpening);
     }
 }
 

@@ -9,7 +9,7 @@
 
 FL_BEGIN_C
 
-enum { FL_MAX_RADIUS = 192, FL_ACROSS_SHIFT = 9, FL_DOWN_SHIFT = 23 };
+enum { FL_MAX_RADIUS = 192, FL_ACROSS_SHIFT = 9, FL_DOWN_SHIFT = 23, FL_MOST_SHARPENING = 5 };
 
 /* Index 0 is the centre. Weights past the radius are zero. */
 typedef struct {
@@ -20,6 +20,9 @@ typedef struct {
 
 typedef struct {
     fl_taps across, down;
+    /* Unless 0, the result is not the blur but an unsharp mask: each sample moves away from its blur, by this
+     * many times their difference. At most FL_MOST_SHARPENING. */
+    float sharpening;
 } fl_convolution;
 
 /* Planes of one size that take the same convolution; CUDA does them in one launch. */
@@ -32,6 +35,26 @@ typedef struct {
 FL_PIXEL_FN uint32_t fl_round_shift(uint32_t sum, int shift)
 {
     return (sum + (1U << (shift - 1))) >> shift;
+}
+
+/* In 4096ths. */
+FL_PIXEL_FN int16_t fl_fixed_sharpening(float sharpening)
+{
+    return (int16_t)(sharpening * 4096 + 0.5F);
+}
+
+/* `blurred` is in 128ths of a level. Each step fits 16 bits, which doubles the width of the CPU's vectors. */
+FL_PIXEL_FN int fl_unsharp_fixed(int level, int blurred, int16_t sharpening)
+{
+    const int16_t detail = (int16_t)(128 * level - blurred);
+    const int16_t eighths = (int16_t)(detail * sharpening >> 16);
+    const int16_t sharpened = (int16_t)(level + ((int16_t)(eighths + 4) >> 3));
+    return fl_clamp(sharpened, 0, 255);
+}
+
+FL_PIXEL_FN int fl_unsharp_real(int level, float blurred, float sharpening, int white)
+{
+    return fl_round_level((float)level + sharpening * ((float)level - blurred), white);
 }
 
 /* Radius ceil(3 sigma), which is at most FL_MAX_RADIUS. */

@@ -37,16 +37,43 @@ size_t fl_convolve_cpu_scratch(const fl_convolution *convolution, fl_plane shape
     return band_count(convolution, shape) * band_bytes(convolution, shape.width, depth);
 }
 
+/* Sums of 32 bits, held in lanes of 16, since widening would cost more than the products do. Each sum is
+ * 65536 high + 256 middle, and less than 256 more. */
+typedef struct {
+    uint16_t high[BLOCK], middle[BLOCK];
+} split_sums;
+
 /* lines[k] holds the samples at distance k from the centre, for k from -radius to radius. */
-FL_PIXEL_FN void sum_fixed(uint32_t *restrict sums, const uint16_t *const *lines, int x, const fl_taps *taps)
+FL_PIXEL_FN void sum_fixed(split_sums *restrict sums, const uint16_t *const *lines, int x,
+                           const fl_taps *taps)
 {
-    for (int i = 0; i < BLOCK; i++)
-        sums[i] = (uint32_t)taps->fixed[0] * lines[0][x + i];
+    uint16_t low[BLOCK]; /* Wraps, which `middle` makes up for. */
+    const uint16_t *centre = lines[0] + x;
+    for (int i = 0; i < BLOCK; i++) {
+        low[i] = (uint16_t)((uint32_t)taps->fixed[0] * centre[i]);
+        sums->high[i] = (uint16_t)((uint32_t)taps->fixed[0] * centre[i] >> 16);
+        sums->middle[i] = low[i] >> 8;
+    }
     for (int k = taps->radius; k >= 1; k--) {
         const uint16_t *before = lines[-k] + x, *after = lines[k] + x, weight = taps->fixed[k];
-        for (int i = 0; i < BLOCK; i++)
-            sums[i] += (uint32_t)weight * (uint16_t)(before[i] + after[i]);
+        for (int i = 0; i < BLOCK; i++) {
+            const uint16_t pair = before[i] + after[i], product = (uint16_t)((uint32_t)weight * pair);
+            sums->high[i] += (uint16_t)((uint32_t)weight * pair >> 16);
+            sums->middle[i] += product >> 8;
+            low[i] += product;
+        }
     }
+    for (int i = 0; i < BLOCK; i++)
+        sums->middle[i] += (uint16_t)(low[i] - (sums->middle[i] << 8)) >> 8;
+}
+
+/* As fl_round_shift, for a shift of 9 or more and a result that fits 16 bits. */
+FL_PIXEL_FN uint16_t round_split(const split_sums *sums, int i, int shift)
+{
+    if (shift > 16)
+        return (uint16_t)(sums->high[i] + (sums->middle[i] >> 8) + (1 << (shift - 17))) >> (shift - 16);
+    return (sums->high[i] << (16 - shift)) +
+           ((uint16_t)(sums->middle[i] + (1 << (shift - 9))) >> (shift - 8));
 }
 
 FL_PIXEL_FN void sum_real(float *restrict sums, const float *const *lines, int x, const fl_taps *taps)
@@ -77,10 +104,10 @@ FL_VECTORISED static void across_fixed(uint16_t *restrict out, const uint8_t *re
         padded[radius + x] = in[width - 1];
 
     for (int x = 0; x < width; x += BLOCK) {
-        uint32_t sums[BLOCK];
-        sum_fixed(sums, lines + radius, x, taps);
+        split_sums sums;
+        sum_fixed(&sums, lines + radius, x, taps);
         for (int i = 0; i < BLOCK; i++)
-            out[x + i] = (uint16_t)fl_round_shift(sums[i], FL_ACROSS_SHIFT);
+            out[x + i] = round_split(&sums, i, FL_ACROSS_SHIFT);
     }
 }
 
@@ -110,10 +137,10 @@ FL_VECTORISED static void down_fixed(uint8_t *restrict out, const uint16_t *cons
                                      const fl_taps *taps)
 {
     for (int x = 0; x < width; x += BLOCK) {
-        uint32_t sums[BLOCK];
-        sum_fixed(sums, lines, x, taps);
+        split_sums sums;
+        sum_fixed(&sums, lines, x, taps);
         for (int i = 0; i < BLOCK; i++)
-            out[x + i] = (uint8_t)fl_round_shift(sums[i], FL_DOWN_SHIFT);
+            out[x + i] = (uint8_t)round_split(&sums, i, FL_DOWN_SHIFT);
     }
 }
 
@@ -128,6 +155,29 @@ FL_VECTORISED static void down_real(uint16_t *restrict out, const float *const *
     }
 }
 
+/* These two find the samples themselves in `row`, and replace them. */
+FL_VECTORISED static void sharpen_fixed(uint8_t *restrict row, const uint16_t *const *lines, int width,
+                                        const fl_taps *taps, int16_t sharpening)
+{
+    for (int x = 0; x < width; x += BLOCK) {
+        split_sums sums;
+        sum_fixed(&sums, lines, x, taps);
+        for (int i = 0; i < BLOCK; i++)
+            row[x + i] = (uint8_t)fl_unsharp_fixed(row[x + i], round_split(&sums, i, 16), sharpening);
+    }
+}
+
+FL_VECTORISED static void sharpen_real(uint16_t *restrict row, const float *const *lines, int width,
+                                       const fl_taps *taps, float sharpening, int white)
+{
+    for (int x = 0; x < width; x += BLOCK) {
+        float sums[BLOCK];
+        sum_real(sums, lines, x, taps);
+        for (int i = 0; i < BLOCK; i++)
+            row[x + i] = (uint16_t)fl_unsharp_real(row[x + i], sums[i], sharpening, white);
+    }
+}
+
 static void walk_band(const void *context, fl_band band)
 {
     const walk *w = context;
@@ -136,6 +186,9 @@ static void walk_band(const void *context, fl_band band)
     uint8_t *spare_row = w->scratch + band.index * band_bytes(w->convolution, width, w->depth);
     const fl_plane ring = { spare_row + padded_row_bytes(w->convolution, width, w->depth),
                             fl_convolve_pitch(width, w->depth), width, 2 * radius + 1 };
+    const float sharpening = w->convolution->sharpening;
+    const int white = (1 << w->depth) - 1;
+    const size_t row_bytes = (size_t)width * (w->depth == 8 ? 1 : 2);
 
     int next_row = fl_max(band.top - radius, 0);
     for (int y = band.top; y < band.bottom; y++) {
@@ -152,11 +205,17 @@ static void walk_band(const void *context, fl_band band)
         } lines;
         for (int k = -radius; k <= radius; k++)
             lines.fixed[radius + k] = fl_row16(ring, fl_clamp(y + k, 0, last_row) % ring.height);
-        if (w->depth == 8)
+        if (sharpening != 0)
+            memcpy(spare_row, fl_row(w->in, y), row_bytes);
+        if (sharpening != 0 && w->depth == 8)
+            sharpen_fixed(spare_row, lines.fixed + radius, width, down, fl_fixed_sharpening(sharpening));
+        else if (sharpening != 0)
+            sharpen_real((void *)spare_row, lines.real + radius, width, down, sharpening, white);
+        else if (w->depth == 8)
             down_fixed(spare_row, lines.fixed + radius, width, down);
         else
-            down_real((void *)spare_row, lines.real + radius, width, down, (1 << w->depth) - 1);
-        memcpy(fl_row(w->out, y), spare_row, (size_t)width * (w->depth == 8 ? 1 : 2));
+            down_real((void *)spare_row, lines.real + radius, width, down, white);
+        memcpy(fl_row(w->out, y), spare_row, row_bytes);
     }
 }
 

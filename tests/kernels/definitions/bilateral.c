@@ -3,10 +3,10 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* Wide squares are slow to check, so they go to small pictures. */
+/* Wide squares are slow, so they go to small pictures. The narrowest row costs as much as 64 samples. */
 static void append_options(fl_error *chain, const fl_format *format)
 {
-    const double affordable = fmin(fmax(sqrt(3e5 / format->width / format->height) / 6, 0.35), 10);
+    const double affordable = fmin(fmax(sqrt(3e5 / (format->width + 64) / format->height) / 6, 0.35), 10);
     fl_error_append(chain, "sigma=%.4f:range=%.6f", 0.3 + (affordable - 0.3) * fmin(1.2 * random_share(), 1),
                     pow(0.001, random_share() * random_share()));
 }

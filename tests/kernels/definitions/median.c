@@ -3,10 +3,10 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* Wide squares are slow to check, so they go to small pictures. */
+/* Wide squares are slow, so they go to small pictures. The narrowest row costs as much as 64 samples. */
 static void append_options(fl_error *chain, const fl_format *format)
 {
-    const int affordable = fl_clamp((int)(sqrt(3e5 / format->width / format->height) / 2), 1, 15);
+    const int affordable = fl_clamp((int)(sqrt(3e5 / (format->width + 64) / format->height) / 2), 1, 15);
     fl_error_append(chain, "radius=%d",
                     random_between(0, 2) == 0 ? 1 : random_between(1, affordable + (affordable == 1)));
 }

@@ -9,21 +9,21 @@ typedef struct {
     fl_cell_grid grid;
 } walk;
 
-static fl_cell_grid grid_shape(int width, int height)
+static fl_cell_grid grid_shape(int width, int height, int least_cell)
 {
-    const int cell = fl_max(fl_divide_up(fl_max(width, height), FL_MOST_CELLS_ACROSS), FL_LEAST_CELL);
+    const int cell = fl_max(fl_divide_up(fl_max(width, height), FL_MOST_CELLS_ACROSS), least_cell);
     return (fl_cell_grid){ cell, fl_divide_up(width, cell), fl_divide_up(height, cell) };
 }
 
-size_t fl_regions_scratch(int width, int height)
+size_t fl_regions_scratch(int width, int height, int least_cell)
 {
-    const fl_cell_grid grid = grid_shape(width, height);
+    const fl_cell_grid grid = grid_shape(width, height, least_cell);
     return (sizeof *grid.boxes + sizeof *grid.parents) * grid.columns * grid.rows;
 }
 
-fl_cell_grid fl_cell_grid_in(void *scratch, int width, int height)
+fl_cell_grid fl_cell_grid_in(void *scratch, int width, int height, int least_cell)
 {
-    fl_cell_grid grid = grid_shape(width, height);
+    fl_cell_grid grid = grid_shape(width, height, least_cell);
     grid.boxes = scratch;
     grid.parents = (int *)(grid.boxes + (size_t)grid.columns * grid.rows);
     return grid;
@@ -88,9 +88,9 @@ static void insert_by_area(fl_regions *regions, fl_region region)
     regions->items[place] = region;
 }
 
-void fl_regions_cpu(fl_regions *regions, fl_regions *result, fl_plane mask, void *scratch)
+void fl_regions_cpu(fl_regions *regions, fl_regions *result, fl_plane mask, int least_cell, void *scratch)
 {
-    const fl_cell_grid grid = fl_cell_grid_in(scratch, mask.width, mask.height);
+    const fl_cell_grid grid = fl_cell_grid_in(scratch, mask.width, mask.height, least_cell);
     fl_for_bands(grid.rows, fl_band_count(mask.width, mask.height, grid.cell), box_cells,
                  &(walk){ mask, grid });
     join_cells(grid);

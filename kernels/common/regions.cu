@@ -94,9 +94,10 @@ static __global__ void rank_regions(fl_regions *regions, fl_regions *result, fl_
     }
 }
 
-void fl_regions_cuda(fl_stream *stream, fl_regions *regions, fl_regions *result, fl_plane mask, void *scratch)
+void fl_regions_cuda(fl_stream *stream, fl_regions *regions, fl_regions *result, fl_plane mask,
+                     int least_cell, void *scratch)
 {
-    const fl_cell_grid grid = fl_cell_grid_in(scratch, mask.width, mask.height);
+    const fl_cell_grid grid = fl_cell_grid_in(scratch, mask.width, mask.height, least_cell);
     const int blocks = fl_divide_up(grid.columns * grid.rows, THREADS);
     fl_launch_over(stream, box_cells, dim3(32 * grid.columns, grid.rows), grid, mask);
     fl_launch(stream, join_cells, blocks, THREADS, grid);

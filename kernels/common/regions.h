@@ -6,7 +6,7 @@
 
 FL_BEGIN_C
 
-enum { FL_MOST_CELLS_ACROSS = 128, FL_LEAST_CELL = 8 };
+enum { FL_MOST_CELLS_ACROSS = 128 };
 
 /* The box around some true pixels, with `right` and `bottom` inside it, and their count. */
 typedef struct {
@@ -49,13 +49,15 @@ FL_PIXEL_FN int fl_cell_before(fl_cell_grid grid, int index, int which)
                : -1;
 }
 
-size_t fl_regions_scratch(int width, int height);
-fl_cell_grid fl_cell_grid_in(void *scratch, int width, int height);
+/* A cell's side is `least_cell`, or as much more as FL_MOST_CELLS_ACROSS calls for. */
+size_t fl_regions_scratch(int width, int height, int least_cell);
+fl_cell_grid fl_cell_grid_in(void *scratch, int width, int height, int least_cell);
 
-/* The mask has a byte for each pixel. `result` gets a copy, so that `regions` can stay on the device. */
-void fl_regions_cpu(fl_regions *regions, fl_regions *result, fl_plane mask, void *scratch);
+/* The mask has a byte for each pixel. `result` gets a copy, so that `regions` can stay on the device;
+ * where none is wanted, the two are the same. */
+void fl_regions_cpu(fl_regions *regions, fl_regions *result, fl_plane mask, int least_cell, void *scratch);
 void fl_regions_cuda(fl_stream *stream, fl_regions *regions, fl_regions *result, fl_plane mask,
-                     void *scratch);
+                     int least_cell, void *scratch);
 
 /* False if there are none. */
 bool fl_regions_to_finding(const fl_regions *regions, const char *type, fl_finding *finding);

@@ -4,6 +4,7 @@
 
 enum { BOXES, MASK, PIXELATE, NONE };
 enum { MAX_WINDOW = 4095 }; /* Its luma sum fits 32 bits. */
+enum { LEAST_CELL = 8 };
 
 typedef struct {
     fl_length window;
@@ -68,7 +69,7 @@ static fl_status plan(fl_step *step, fl_error *err)
     };
     const size_t offset = stage_offset(&step->in);
     fl_step_need_scratch(step, offset + fl_integral_scratch(width, height, 1, step->backend));
-    fl_step_need_scratch(step, offset + fl_regions_scratch(width, height));
+    fl_step_need_scratch(step, offset + fl_regions_scratch(width, height, LEAST_CELL));
     if (step->backend == FL_BACKEND_CPU)
         fl_step_need_scratch(step, offset + fl_skin_cpu_scratch(width, height, reach));
     if (wanted->show == MASK)
@@ -102,7 +103,7 @@ static void run_cpu(const fl_work *work)
     const fl_skin_search search = search_for(work);
     const int show = ((const params *)work->params)->show;
     fl_skin_search_cpu(&search);
-    fl_regions_cpu(search.regions, work->result, search.mask, search.scratch);
+    fl_regions_cpu(search.regions, work->result, search.mask, LEAST_CELL, search.scratch);
     if (show == BOXES)
         fl_outline_cpu(work, search.regions, made->pen);
     else if (show == PIXELATE)
@@ -116,7 +117,7 @@ static void run_cuda(fl_stream *stream, const fl_work *work)
     const fl_skin_search search = search_for(work);
     const int show = ((const params *)work->params)->show;
     fl_skin_search_cuda(stream, &search);
-    fl_regions_cuda(stream, search.regions, work->result, search.mask, search.scratch);
+    fl_regions_cuda(stream, search.regions, work->result, search.mask, LEAST_CELL, search.scratch);
     if (show == BOXES)
         fl_outline_cuda(stream, work, search.regions, made->pen);
     else if (show == PIXELATE)

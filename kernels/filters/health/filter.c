@@ -36,7 +36,7 @@ typedef struct {
 } planned;
 
 static const fl_option options[] = {
-    { FL_OPTION_TIME(params, after), .min = 0, .max = 86400, .initial = 5,
+    { FL_OPTION_REAL(params, after), .min = 0, .max = 86400, .initial = 5,
       .help = "Seconds for which a fault must last; keep it above the time between the camera's keyframes" },
     { 0 },
 };

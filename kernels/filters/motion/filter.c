@@ -33,7 +33,7 @@ static const fl_option options[] = {
       .help = "The least change of a cell's luma, in 255ths of white; noise raises it" },
     { FL_OPTION_REAL(params, min_area), .min = 0, .max = 1, .initial = 0.001,
       .help = "The least share of the frame that a moving thing's box takes" },
-    { FL_OPTION_TIME(params, hold), .min = 0, .max = 3600, .initial = 2,
+    { FL_OPTION_REAL(params, hold), .min = 0, .max = 3600, .initial = 2,
       .help = "Seconds without movement after which a motion ends" },
     { FL_OPTION_TEXT(params, zone), .lists_numbers = true, .initial_text = "the whole frame",
       .help = "The polygon to watch: x,y shares of the frame from 0 to 1, split by commas or spaces" },
@@ -127,7 +127,7 @@ static fl_status plan(fl_step *step, fl_error *err)
                                    fl_regions_scratch(shape.columns, shape.rows, FL_MOTION_JOIN));
     if (wanted->show == NONE)
         fl_step_keep_planes(step);
-    step->cpu_ns_per_pixel = wanted->show == NONE ? 0.17 : 0.35;
+    step->cpu_ns_per_pixel = wanted->show == NONE ? 0.25 : 0.4;
     return FL_OK;
 }
 

@@ -10,8 +10,8 @@ add_project_arguments(
   '-DFL_VERSION="@0@"'.format(meson.project_version()),
   # A fused multiply-add rounds once, not twice, and the two back ends would no longer agree.
   '-ffp-contract=off',
-  # Nothing here looks at floating-point exceptions, and minding them keeps comparisons from vectorising.
-  '-fno-trapping-math',
+  # Nothing here looks at floating-point exceptions or errno, and minding them keeps loops from vectorising.
+  '-fno-trapping-math', '-fno-math-errno',
   '-Wshadow', '-Wstrict-prototypes', '-Wmissing-prototypes', '-Wvla', '-Wno-missing-field-initializers',
   language: 'c',
 )

@@ -27,10 +27,12 @@ definitions = files(
   'kernels/definitions/edges.c',
   'kernels/definitions/gaussian.c',
   'kernels/definitions/gray.c',
+  'kernels/definitions/health.c',
   'kernels/definitions/list.c',
   'kernels/definitions/lut3d.c',
   'kernels/definitions/mask.c',
   'kernels/definitions/median.c',
+  'kernels/definitions/motion.c',
   'kernels/definitions/overlay.c',
   'kernels/definitions/pad.c',
   'kernels/definitions/rotate.c',
@@ -59,6 +61,7 @@ programs = {
   'turning': [['kernels/test_turning.c'], ['cpu', 'cuda']],
   'sequences': [['kernels/test_sequences.c'], ['cpu', 'cuda']],
   'reloading': [['kernels/test_reloading.c'], ['cpu', 'cuda']],
+  'watching': [['kernels/test_watching.c'], ['cpu', 'cuda']],
   'pipeline': [['daemon/test_pipeline.c'], ['cpu', 'cuda']],
 }
 if have_cuda

@@ -6,16 +6,20 @@
 
 extern const fl_filter fl_filter_bilateral, fl_filter_box, fl_filter_clahe, fl_filter_color, fl_filter_crop,
     fl_filter_deinterlace, fl_filter_denoise, fl_filter_dewarp, fl_filter_edges, fl_filter_gaussian,
-    fl_filter_gray, fl_filter_lut3d, fl_filter_mask, fl_filter_median, fl_filter_overlay, fl_filter_pad,
-    fl_filter_rotate, fl_filter_scale, fl_filter_sharpen, fl_filter_skin, fl_filter_text, fl_filter_tonemap,
-    fl_filter_tv, fl_filter_wave;
+    fl_filter_gray, fl_filter_health, fl_filter_lut3d, fl_filter_mask, fl_filter_median, fl_filter_motion,
+    fl_filter_overlay, fl_filter_pad, fl_filter_rotate, fl_filter_scale, fl_filter_sharpen, fl_filter_skin,
+    fl_filter_text, fl_filter_tonemap, fl_filter_tv, fl_filter_wave;
 
 const fl_filter *const fl_filters[] = {
-    &fl_filter_bilateral,   &fl_filter_box,     &fl_filter_clahe,  &fl_filter_color,   &fl_filter_crop,
-    &fl_filter_deinterlace, &fl_filter_denoise, &fl_filter_dewarp, &fl_filter_edges,   &fl_filter_gaussian,
-    &fl_filter_gray,        &fl_filter_lut3d,   &fl_filter_mask,   &fl_filter_median,  &fl_filter_overlay,
-    &fl_filter_pad,         &fl_filter_rotate,  &fl_filter_scale,  &fl_filter_sharpen, &fl_filter_skin,
-    &fl_filter_text,        &fl_filter_tonemap, &fl_filter_tv,     &fl_filter_wave,    NULL,
+    &fl_filter_bilateral, &fl_filter_box,     &fl_filter_clahe,
+    &fl_filter_color,     &fl_filter_crop,    &fl_filter_deinterlace,
+    &fl_filter_denoise,   &fl_filter_dewarp,  &fl_filter_edges,
+    &fl_filter_gaussian,  &fl_filter_gray,    &fl_filter_health,
+    &fl_filter_lut3d,     &fl_filter_mask,    &fl_filter_median,
+    &fl_filter_motion,    &fl_filter_overlay, &fl_filter_pad,
+    &fl_filter_rotate,    &fl_filter_scale,   &fl_filter_sharpen,
+    &fl_filter_skin,      &fl_filter_text,    &fl_filter_tonemap,
+    &fl_filter_tv,        &fl_filter_wave,    NULL,
 };
 
 fl_status fl_filter_find(const char *name, const fl_filter **out, fl_error *err)

@@ -148,13 +148,16 @@ static void chosen_cases_meet_their_definitions(void **state)
         const char *filter, *options;
         int width, height, depth;
     } cases[] = {
+        { "bilateral", "10:0.3", 140, 12, 8 },
         { "box", "1", 531, 203, 8 },
         { "box", "1:17", 531, 203, 8 },
         { "box", "1:9", 531, 203, 16 },
         { "box", "15", 4200, 20, 16 },
         { "mask", "points=0,0,1,0,1,1:style=blur:invert=0:size=32768:color=#000000", 4200, 40, 16 },
+        { "median", "15", 140, 20, 8 },
         { "scale", "354:136:lanczos", 531, 203, 8 },
         { "scale", "1:1", FL_MAX_SIDE, 2, 8 },
+        { "sharpen", "2:9", 140, 40, 16 },
         { "skin", "1:1:0:255", 531, 203, 8 },
         { "skin", "3:0.3:0:255:pixelate", 531, 203, 8 },
         { "skin", "4095:0.03:125:130:mask", 60, 40, 8 },

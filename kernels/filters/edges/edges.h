@@ -3,11 +3,6 @@
 
 #include <math.h>
 
-#ifndef __cplusplus
-/* No root here is of a negative number, so none sets errno. Told so, GCC takes eight at once. */
-float sqrtf(float x) __attribute__((const)); // NOLINT(readability-redundant-declaration)
-#endif
-
 #include "common/colour.h"
 #include "common/neighbours.h"
 

@@ -57,3 +57,5 @@ def test_the_reference_has_every_command_flag_and_key():
 def test_the_filter_reference_is_current():
     made = subprocess.check_output([sys.executable, ROOT / "tools/filter-reference", PROGRAM])
     assert (ROOT / "docs/filters.md").read_bytes() == made, "tools/filter-reference build/framelathe >docs/filters.md"
+    for picture in re.findall(r"\]\((filters/.*)\)", made.decode()):
+        assert (ROOT / "docs" / picture).exists(), "tools/filter-pictures build/framelathe docs/filters"

@@ -11,7 +11,7 @@ typedef struct {
 } params;
 
 static const fl_option options[] = {
-    { FL_OPTION_TEXT(params, file), .help = "A .cube file" },
+    { FL_OPTION_TEXT(params, file), .initial_text = "must be given", .help = "A .cube file" },
     { 0 },
 };
 

@@ -16,7 +16,8 @@ typedef struct {
 } params;
 
 static const fl_option options[] = {
-    { FL_OPTION_TEXT(params, file), .help = "The picture, such as a PNG with transparency" },
+    { FL_OPTION_TEXT(params, file), .initial_text = "must be given",
+      .help = "The picture, such as a PNG with transparency" },
     { FL_OPTION_X(params, x), .min = -FL_MAX_SIDE, .max = FL_MAX_SIDE, .initial_text = "left",
       .help = "Where its left edge is" },
     { FL_OPTION_Y(params, y), .min = -FL_MAX_SIDE, .max = FL_MAX_SIDE, .initial_text = "top",

@@ -9,8 +9,11 @@ template <typename Use> static __device__ __forceinline__ void for_samples(fl_re
         use(rect.x + i % rect.width, rect.y + i / rect.width);
 }
 
-template <typename Sample> static __global__ void copy_plane(fl_plane out, fl_plane in)
+template <typename Sample>
+static __global__ void copy_planes(const __grid_constant__ fl_picture to,
+                                   const __grid_constant__ fl_picture from)
 {
+    const fl_plane out = to.planes[blockIdx.z], in = from.planes[blockIdx.z];
     const int x = fl_thread_x() * fl_run<Sample>::count, y = fl_thread_y();
     if (x < out.width && y < out.height)
         fl_store_run(out, x, y, fl_load_run<Sample>(in, x, y));
@@ -32,12 +35,8 @@ static __global__ void outline(const __grid_constant__ fl_picture out, const fl_
 void fl_outline_cuda(fl_stream *stream, const fl_work *work, const fl_regions *regions, fl_pen pen)
 {
     const int bytes = fl_sample_bytes(&work->in.format), planes = fl_plane_count(&work->out.format);
-    for (int p = 0; p < planes; p++) {
-        const fl_plane out = work->out.planes[p];
-        if (out.data)
-            fl_launch_over(stream, bytes == 1 ? copy_plane<uint8_t> : copy_plane<uint16_t>,
-                           dim3(fl_divide_up(out.width * bytes, 16), out.height), out, work->in.planes[p]);
-    }
+    fl_launch_over(stream, bytes == 1 ? copy_planes<uint8_t> : copy_planes<uint16_t>,
+                   fl_runs_of(&work->out.format), work->out, work->in);
     fl_launch(stream, outline, dim3(4, FL_MAX_BOXES, planes), 256, work->out, regions, pen);
 }
 

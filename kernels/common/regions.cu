@@ -14,6 +14,7 @@ static __global__ void box_cells(fl_cell_grid grid, fl_plane mask)
               bottom = fl_min((row + 1) * grid.cell, mask.height);
     fl_region box = fl_region_empty();
     for (int x = column * grid.cell + threadIdx.x; x < right; x += 32)
+#pragma unroll 8
         for (int y = row * grid.cell; y < bottom; y++)
             if (fl_row(mask, y)[x])
                 box = fl_region_union(box, { x, y, x, y, 1 });
@@ -76,9 +77,11 @@ static __global__ void rank_regions(fl_regions *regions, fl_regions *result, fl_
     if (threadIdx.x == 0)
         count = 0;
     __syncthreads();
-    for (int i = threadIdx.x; i < grid.columns * grid.rows; i += blockDim.x)
-        if (grid.parents[i] == i && grid.boxes[i].area)
-            keys[atomicAdd(&count, 1)] = uint64_t(grid.boxes[i].area) << 32 | ~uint32_t(i);
+    for (int i = threadIdx.x; i < grid.columns * grid.rows; i += blockDim.x) {
+        const int parent = grid.parents[i], area = grid.boxes[i].area;
+        if (parent == i && area)
+            keys[atomicAdd(&count, 1)] = uint64_t(area) << 32 | ~uint32_t(i);
+    }
     __syncthreads();
     for (int i = threadIdx.x; i < count; i += blockDim.x) {
         int rank = 0;

@@ -68,7 +68,7 @@ static fl_status plan(fl_step *step, fl_error *err)
         fl_clamp((int)fl_round_up(window, 2), 8, FL_MOST_SQUARE),
     };
     const size_t offset = stage_offset(&step->in);
-    fl_step_need_scratch(step, offset + fl_integral_scratch(width, height, 1, step->backend));
+    fl_step_need_scratch(step, offset + 2 * fl_integral_scratch(width, height, 1, step->backend));
     fl_step_need_scratch(step, offset + fl_regions_scratch(width, height, LEAST_CELL));
     if (step->backend == FL_BACKEND_CPU)
         fl_step_need_scratch(step, offset + fl_skin_cpu_scratch(width, height, reach));

@@ -8,7 +8,8 @@ from harness import BUILD, ROOT
 PROGRAMS = sorted(source.stem for source in (ROOT / "tests").rglob("test_*.c"))
 GPU_ONLY, CPU_ONLY = {"test_gpu_fault"}, {"test_captions", "test_text"}
 THREADED = {"test_backend", "test_loading", "test_pipeline", "test_plan"}
-KERNELS = ["test_convert", "test_filters", "test_pipeline", "test_plan", "test_repack", "test_turning"]
+KERNELS = ["test_convert", "test_filters", "test_pipeline", "test_plan", "test_repack", "test_sequences",
+           "test_turning", "test_watching"]
 
 
 def assert_passes(*command):

@@ -96,6 +96,33 @@ def test_a_minute_away_keeps_the_viewer_and_is_logged_once(own, clips):
     assert gaps.max() < 2 and gaps.std() > 0.02
 
 
+@pytest.mark.threaded
+def test_an_outage_ends_a_motion_and_leaves_no_memory(own, backend):
+    """Where it knows no earlier frame, deinterlace cannot keep the still stripes."""
+    stripes = r"geq=if(lt(Y\,20)\,40+160*mod(Y\,2)\,100):128,trim=end_frame=1,loop=299:1"
+    ffmpeg(f"-f lavfi -i color=gray:320x180,{stripes} -f lavfi -i color=white:40x60 -c:v libx264 -preset ultrafast "
+           r"-lavfi overlay=20+mod(30*t\,240):100:shortest=1 -g 10 -crf 10 in.mp4")
+    server = own(Server())
+    camera = own(Camera(server, "in.mp4"))
+    daemon = own(Daemon([{"name": "door", "input": server.url("cam"), "events": "events.jsonl",
+                          "filters": "motion=hold=60,deinterlace=when=always:parity=tff",
+                          "outputs": {"url": "out.mkv", "codec": "ffv1", "filters": "crop=8:4:0:8"}}], backend))
+
+    def events():
+        return [json.loads(line)["type"] for line in Path("events.jsonl").read_text().splitlines()]
+
+    daemon.wait_for_frames(5)
+    wait_for(lambda: "motion_start" in events())
+    camera.close()
+    wait_for(lambda: "motion_end" in events())
+    own(Camera(server, "in.mp4"))
+    wait_for(lambda: events().count("motion_start") == 2)
+    daemon.stop()
+    assert events() == ["online", "motion_start", "offline", "motion_end", "online", "motion_start", "motion_end"]
+    contrast = np.ptp(samples("out.mkv", "gray").reshape(-1, 32), axis=1)
+    assert contrast[0] < 10 and np.sum(contrast < 10) == 2 and contrast[-1] > 150
+
+
 def test_a_short_stall_loses_nothing(own, clips):
     server = own(Server())
     relay = own(Relay(server.ports["rtsp"]))

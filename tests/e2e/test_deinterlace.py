@@ -2,8 +2,8 @@
 
 import numpy as np
 import pytest
-from harness import (LOSSLESS, convert, ffmpeg, frame_times, framelathe, luma, make_clip, pattern, psnr, refused, samples,
-                     tone, tracks, video)
+from harness import (LOSSLESS, convert, ffmpeg, frame_times, framelathe, luma, make_clip, pattern, psnr, refused,
+                     samples, tone, tracks, video)
 from live import write_config
 
 WEAVE = {"tff": "tinterlace=interleave_top", "bff": "tinterlace=interleave_bottom"}
@@ -90,7 +90,8 @@ def test_cuts_count_the_inputs_frames_and_outputs_keep_their_own_rates():
     convert("in.mkv", "all.y4m", "-f", "deinterlace=field", "--backend", "cpu")
     outputs = ["fields.y4m", {"url": "frames.y4m", "fps": 25}, {"url": "again.y4m", "filters": "deinterlace"}]
     source = {"url": "in.mkv", "start": 0.2, "frames": 4}
-    framelathe("run", write_config([{"name": "a", "input": source, "filters": "deinterlace=field", "outputs": outputs}]))
+    pipeline = {"name": "a", "input": source, "filters": "deinterlace=field", "outputs": outputs}
+    framelathe("run", write_config([pipeline]))
     fields = luma("fields.y4m")
     assert len(fields) == 8 and np.array_equal(fields[2:], luma("all.y4m")[12:18])
     assert np.array_equal(luma("again.y4m"), fields) and np.array_equal(luma("frames.y4m"), fields[::2])
@@ -110,5 +111,6 @@ def test_mistakes_are_named():
     interlaced("in.mkv", "tff")
     assert "put deinterlace first" in framelathe("convert", "in.mkv", "null:").stderr
     assert "interlaced" not in framelathe("convert", "in.mkv", "null:", "-f", "deinterlace").stderr
-    config = write_config([{"name": "a", "input": "in.mkv", "outputs": {"url": "a.mp4", "filters": "deinterlace=field"}}])
+    output = {"url": "a.mp4", "filters": "deinterlace=field"}
+    config = write_config([{"name": "a", "input": "in.mkv", "outputs": output}])
     refused("check", config, status=2, says="move deinterlace to the pipeline's filters")

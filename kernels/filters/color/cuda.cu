@@ -2,7 +2,7 @@
 
 #include "common/words.cuh"
 
-constexpr int ROWS = 4;
+constexpr int ROWS = 2;
 
 /* The planes may differ in size, and the first is the largest. Those from `first_chroma` on are chroma. */
 template <typename Sample>

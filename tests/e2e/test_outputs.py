@@ -197,9 +197,11 @@ def test_a_full_disk_stops_only_the_recording_and_only_for_as_long(own, clips, b
 
 def test_a_slow_encoder_drops_frames_and_holds_up_no_other(own, clips, backend):
     slow = {"url": "slow.mkv", "filters": "pad=1280:720", "codec": "libx264", "preset": "placebo",
-            "codec_options": {"threads": 1, "x264-params": "merange=64"}}
+            "codec_options": {"threads": 1, "x264-params": "merange=128"}}
     daemon = own(Daemon([{"name": "door", "input": paced(clips()), "outputs": [slow, recording()]}], backend))
     daemon.wait_for_frames(3 * FPS)
+    # x264 grows until it has its 16 references.
+    wait_for(lambda: (door := daemon.pipeline())["frames_in"] - door["frames_dropped"] > 25)
     early = daemon.resources()["memory"]
     daemon.wait_for_frames(5 * FPS)
     door = daemon.pipeline()
@@ -214,8 +216,8 @@ def test_a_slow_encoder_drops_frames_and_holds_up_no_other(own, clips, backend):
 def test_slow_filters_drop_frames_and_stay_fresh(own, clips):
     server = own(Server())
     own(Camera(server, clips()))
-    daemon = own(Daemon([{"name": "door", "input": server.url("cam"), "filters": "box=2:500", "outputs": "out.mkv",
-                          "ring": {"slots": 1}}]))
+    daemon = own(Daemon([{"name": "door", "input": server.url("cam"), "filters": "box=2:1000,box=2:1000",
+                          "outputs": "out.mkv", "ring": {"slots": 1}}]))
     wait_for(lambda: daemon.pipeline()["frames_dropped"] > 2 * FPS and daemon.pipeline()["bottleneck"] == "filter")
     wait_for(lambda: daemon.pipeline()["fps"] == pytest.approx(FPS, rel=0.25))  # It is read as fast as it sends.
 

@@ -319,6 +319,7 @@ def test_the_live_examples_work(own, clips):
         example.process.terminate()
         assert example.process.wait(30) == 0
         assert all(numbers_in(path) for result in results for path in Path().glob(result))
+    assert '"type": "online"' in Path("door/events.jsonl").read_text()
     assert [server.publishings(path) for path in ("door", "door-small", "yard", "yard-small")] == [1] * 4
 
 

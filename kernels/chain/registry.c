@@ -22,6 +22,22 @@ const fl_filter *const fl_filters[] = {
     &fl_filter_tv,        &fl_filter_wave,    NULL,
 };
 
+/* These are hints and not aliases, since the options differ. */
+static const char *counterpart_of(const char *ffmpeg_name)
+{
+    static const char *const pairs[][2] = {
+        { "boxblur", "box" },    { "bwdif", "deinterlace" },     { "drawtext", "text" },
+        { "eq", "color" },       { "gblur", "gaussian" },        { "hflip", "rotate" },
+        { "hqdn3d", "denoise" }, { "lenscorrection", "dewarp" }, { "nlmeans", "denoise" },
+        { "sobel", "edges" },    { "transpose", "rotate" },      { "unsharp", "sharpen" },
+        { "v360", "dewarp" },    { "vflip", "rotate" },          { "yadif", "deinterlace" },
+    };
+    for (int i = 0; i < FL_COUNT(pairs); i++)
+        if (strcmp(pairs[i][0], ffmpeg_name) == 0)
+            return pairs[i][1];
+    return NULL;
+}
+
 fl_status fl_filter_find(const char *name, const fl_filter **out, fl_error *err)
 {
     fl_suggestion suggestion = { .typed = name };
@@ -33,6 +49,10 @@ fl_status fl_filter_find(const char *name, const fl_filter **out, fl_error *err)
         fl_suggestion_offer(&suggestion, (*filter)->name);
     }
     fl_error_set(err, "there is no filter '%.60s'", name);
-    fl_suggestion_append(&suggestion, err);
+    const char *ours = counterpart_of(name);
+    if (ours)
+        fl_error_append(err, "; use '%s', whose options 'framelathe filters %s' lists", ours, ours);
+    else
+        fl_suggestion_append(&suggestion, err);
     return FL_ERR_USAGE;
 }

@@ -46,8 +46,8 @@ fl_status fl_polygon_parse(fl_polygon *polygon, const char *text, fl_error *err)
         fl_point *corner = &polygon->corners[polygon->count];
         FL_TRY(read_share(&text, &corner->x, err));
         if (!*text)
-            return fl_fail(err, FL_ERR_USAGE, " has %d numbers; give each corner an x and a y",
-                           2 * polygon->count + 1);
+            return fl_fail(err, FL_ERR_USAGE, " has no y for corner %d; give each corner an x and a y",
+                           polygon->count + 1);
         FL_TRY(read_share(&text, &corner->y, err));
     }
     if (polygon->count < 3)

@@ -44,6 +44,7 @@ static void mistakes_name_cause_and_cure(void **state)
 {
     (void)state;
     assert_refused("gausian=2", "no filter 'gausian'; did you mean 'gaussian'?");
+    assert_refused("hqdn3d=4", "no filter 'hqdn3d'; use 'denoise', whose options");
     assert_refused("grey", "did you mean 'gray'?");
     assert_refused("gaussian=sigm=2", "no option 'sigm'; did you mean 'sigma'?");
     assert_refused("gaussian=65", "gaussian.sigma is '65'; use 0.3 to 64");

@@ -1,4 +1,4 @@
-/* Each filter of a chain by itself, on the built-in scene with a camera's noise. */
+/* Each filter of a chain by itself, on both back ends, on the built-in scene with a camera's noise. */
 #include "workloads.h"
 
 #include <stdlib.h>
@@ -37,7 +37,15 @@ static fl_picture noisy_scene(const fl_format *size)
 void time_each(fl_backend *gpu, const fl_chain *chain, const fl_format *format)
 {
     const fl_picture input = noisy_scene(format);
-    for (const fl_link *link = chain->links; link < chain->links + chain->count; link++)
-        print_chain_time(link->filter->name, gpu, &(fl_chain){ { *link }, 1 }, &input);
+    fl_error err, cpu_name;
+    fl_backend *cpu;
+    must(fl_backend_open_cpu(&cpu, &err), &err);
+    for (const fl_link *link = chain->links; link < chain->links + chain->count; link++) {
+        const fl_chain alone = { { *link }, 1 };
+        fl_error_set(&cpu_name, "%s_on_cpu", link->filter->name);
+        print_chain_time(link->filter->name, gpu, &alone, &input);
+        print_chain_time(cpu_name.text, cpu, &alone, &input);
+    }
+    fl_backend_close(cpu);
     free(input.planes[0].data);
 }

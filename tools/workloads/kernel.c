@@ -6,12 +6,12 @@
 
 #include "pipeline/trial.h"
 
-void print_chain_time(const char *name, fl_backend *gpu, const fl_chain *chain, const fl_picture *input)
+void print_chain_time(const char *name, fl_backend *backend, const fl_chain *chain, const fl_picture *input)
 {
     fl_error err;
     fl_trial *trial;
     double seconds;
-    must(fl_trial_create(&trial, gpu, chain, input, &err), &err);
+    must(fl_trial_create(&trial, backend, chain, input, &err), &err);
     must(fl_trial_time(trial, FL_TRIAL_FILTER, &seconds, &err), &err);
     check_against_cpu(chain, input, fl_trial_result(trial));
     printf("%s %f\n", name, seconds * 1e6);

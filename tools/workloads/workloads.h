@@ -14,7 +14,7 @@ fl_picture random_picture(const fl_format *format, unsigned seed);
 void check_against_cpu(const fl_chain *chain, const fl_picture *input, const fl_picture *result);
 
 /* In microseconds, once the result has passed that check. */
-void print_chain_time(const char *name, fl_backend *gpu, const fl_chain *chain, const fl_picture *input);
+void print_chain_time(const char *name, fl_backend *backend, const fl_chain *chain, const fl_picture *input);
 
 /* Each takes CHAIN PIXELS SIZE. */
 void time_each(fl_backend *gpu, const fl_chain *chain, const fl_format *format);

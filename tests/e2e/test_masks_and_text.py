@@ -171,7 +171,7 @@ def test_mistakes_are_refused_before_anything_is_written():
         "pad=200:200:color=#12345": "#rrggbb",
         "mask": "needs points or a file",
         "mask=0,0,640,0,640,480": "divide each x by the width",
-        "mask=0,0,1,0,1": "5 numbers",
+        "mask=0,0,1,0,1": "no y for corner 3",
         "mask=0,0,1,1": "too few corners",
         "mask=0,0,.5,.5,1,1": "in one line",
         "mask=0,0,1,0,1,1x": "'1x', which is no number",

@@ -186,6 +186,7 @@ fl_status fl_container_open(fl_container *container, const fl_source_request *re
     const char *url = spec->url;
     const bool is_device = fl_url_is_device(url), is_remote = is_device || fl_url_is_network(url);
     container->deadline = (fl_deadline){ request->stop, is_remote ? spec->access.timeout : 0 };
+    container->is_device = is_device;
     container->pipe_fd = -1;
     container->context = avformat_alloc_context();
     if (!container->context)
@@ -238,7 +239,7 @@ int fl_container_read(fl_container *container, AVPacket *packet)
     while (!fl_deadline_has_passed(&container->deadline)) {
         const int code = av_read_frame(container->context, packet);
         if (code != AVERROR(EAGAIN))
-            return code;
+            return code >= 0 && container->is_device ? fl_device_detach(packet) : code;
         poll(NULL, 0, DEVICE_POLL_MS);
     }
     return AVERROR_EXIT;

@@ -8,7 +8,7 @@
 typedef struct {
     AVFormatContext *context;
     AVStream *video;
-    bool is_still;
+    bool is_still, is_device;
     bool is_feed;               /* It sends in real time, so it is probed no longer than it must be. */
     AVDictionary *left_options; /* Those that the demuxer did not take. */
     fl_deadline deadline;

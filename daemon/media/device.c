@@ -53,3 +53,14 @@ fl_status fl_device_open(AVFormatContext **context, const char *path, AVDictiona
                    : code == AVERROR(EBUSY) ? "stop the program that is using it"
                                             : "check that the camera is plugged in, and the input options");
 }
+
+int fl_device_detach(AVPacket *packet)
+{
+    AVBufferRef *drivers = packet->buf;
+    packet->buf = NULL;
+    const int code = av_packet_make_refcounted(packet);
+    av_buffer_unref(&drivers);
+    if (code < 0)
+        av_packet_unref(packet);
+    return code;
+}

@@ -2,6 +2,7 @@
 
 import base64
 import contextlib
+import functools
 import hashlib
 import itertools
 import json
@@ -19,7 +20,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from harness import PROGRAM, ROOT, ffmpeg
+from harness import PROGRAM, ROOT, ffmpeg, framelathe
 
 FPS = 25
 BITS = 11
@@ -110,10 +111,19 @@ def recorded(folder="rec"):
     return sum(each, [])
 
 
+@functools.cache
+def slow_filter():
+    """A chain that takes some 0.15 s for a frame of a numbered clip, on this machine and in this build."""
+    timed = json.loads(framelathe("bench", "--size", "320x180", "-f", "box=2:20", "--json").stdout)
+    iterations = round(20 * 150 / timed["cpu"]["chain_ms"]) + 1
+    links = iterations // 1000 + 1
+    return ",".join([f"box=2:{iterations // links}"] * links)
+
+
 def assert_unbroken(numbers, at_least):
     """`at_least` is a count that the test has waited for, not one that it expects of the time gone by."""
-    if b"__tsan_init" in PROGRAM.read_bytes():
-        assert numbers and numbers == sorted(set(numbers)), "ThreadSanitizer is too slow to keep every frame"
+    if b"san_init" in PROGRAM.read_bytes():  # Under a sanitizer it is too slow to keep every frame.
+        assert numbers and numbers == sorted(set(numbers))
         return
     assert len(numbers) >= at_least
     assert numbers == list(range(numbers[0], numbers[0] + len(numbers)))

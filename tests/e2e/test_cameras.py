@@ -13,9 +13,9 @@ import numpy as np
 import pytest
 from harness import BUILD, beep_times, ffmpeg, frame_times, framelathe, refused, samples, tracks, video
 from live import (CARD, FPS, Camera, Daemon, Relay, Server, Viewer, assert_unbroken, free_port, has_srt,
-                  need_srt, numbers_in, recorded, recording, wait_for, write_config)
+                  need_srt, numbers_in, recorded, recording, slow_filter, wait_for, write_config)
 
-pytestmark = pytest.mark.live
+pytestmark = [pytest.mark.live, pytest.mark.sanitized]
 PASSWORD = "p@ss;w/o?r#d %41&'ü+\\"
 
 
@@ -176,7 +176,7 @@ def test_other_protocols_are_read_and_come_back(own, clips, protocol):
     time.sleep(1)
     own(Camera(server, clips()))
     daemon.wait_for("live")
-    daemon.wait_for_frames(FPS)
+    daemon.wait_for_frames(2 * FPS)  # The first come in a burst, which a busy machine may thin out.
     daemon.stop()
     numbers = numbers_in("out.mp4")
     assert_unbroken(numbers[:numbers.index(CARD)], 2 * FPS)
@@ -229,14 +229,18 @@ def test_mjpeg_over_http_is_timed_by_its_arrival(own, clips):
     assert np.median(np.diff(frame_times("out.mkv")[:count])) == pytest.approx(0.1, abs=0.01)
 
 
-@pytest.mark.parametrize("pixels", ["mjpeg", "yuyv"])
-def test_a_v4l2_camera_is_read_and_may_be_unplugged(own, clips, pixels):
+def on_fake_v4l2(clip, pixels, **settings):
     """The driver is played by tests/support/fake_v4l2.c."""
     form = "-f mjpeg" if pixels == "mjpeg" else "-pix_fmt yuyv422 -f rawvideo"
-    ffmpeg("-ss 0.2 -i", clips(), "-frames:v", 1, *form.split(), "frame")
+    ffmpeg("-ss 0.2 -i", clip, "-frames:v", 1, *form.split(), "frame")
     env = {"LD_PRELOAD": str(BUILD / "tests/libfake_v4l2.so"),
            "ASAN_OPTIONS": os.environ["ASAN_OPTIONS"] + ":verify_asan_link_order=0"}
-    daemon = own(Daemon([{"name": "usb", "input": "/dev/video-fake", "outputs": "out.mkv"}], env=env))
+    return Daemon([{"name": "usb", "input": "/dev/video-fake", "outputs": "out.mkv"} | settings], env=env)
+
+
+@pytest.mark.parametrize("pixels", ["mjpeg", "yuyv"])
+def test_a_v4l2_camera_is_read_and_may_be_unplugged(own, clips, pixels):
+    daemon = own(on_fake_v4l2(clips(), pixels))
     daemon.wait_for_frames(FPS)
     os.rename("frame", "unplugged")
     wait_for(lambda: "plugged in" in (daemon.pipeline()["reason"] or ""))
@@ -246,6 +250,15 @@ def test_a_v4l2_camera_is_read_and_may_be_unplugged(own, clips, pixels):
     numbers = numbers_in("out.mkv")
     assert set(numbers) == {5, CARD} and numbers[-1] == 5
     assert f"is live: {'mjpeg' if pixels == 'mjpeg' else 'rawvideo'} 320x180" in daemon.log()
+
+
+def test_frames_in_the_ring_outlive_their_v4l2_camera(own, clips):
+    daemon = own(on_fake_v4l2(clips(), "yuyv", filters=slow_filter(), ring={"slots": 4}))
+    wait_for(lambda: daemon.pipeline()["frames_dropped"] > 0)
+    os.rename("frame", "unplugged")
+    daemon.wait_for("offline")
+    daemon.stop()
+    assert numbers_in("out.mkv")[:4] == [5] * 4
 
 
 def test_a_looped_file_is_paced_and_has_no_seam(clips):

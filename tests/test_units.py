@@ -5,6 +5,7 @@ import subprocess
 import pytest
 from harness import BUILD, ROOT
 
+pytestmark = pytest.mark.sanitized
 PROGRAMS = sorted(source.stem for source in (ROOT / "tests").rglob("test_*.c"))
 GPU_ONLY, CPU_ONLY = {"test_gpu_fault"}, {"test_captions", "test_text"}
 THREADED = {"test_backend", "test_loading", "test_pipeline", "test_plan"}

@@ -24,9 +24,10 @@
 #define FL_PIXEL_FN static inline __attribute__((always_inline))
 #endif
 
-/* Compiles a function twice and picks AVX2 at load time. The picker would run before ThreadSanitizer is up.
- */
-#if defined(__x86_64__) && !defined(__SANITIZE_THREAD__) && !defined(__clang__)
+/* Compiles a function twice and picks AVX2 at load time. The picker would run before ThreadSanitizer is up,
+ * and AddressSanitizer's build is where the plain form gets tested. */
+#if defined(__x86_64__) && !defined(__SANITIZE_THREAD__) && !defined(__SANITIZE_ADDRESS__) &&                \
+    !defined(__clang__)
 #define FL_VECTORISED __attribute__((target_clones("avx2", "default")))
 #else
 #define FL_VECTORISED

@@ -9,6 +9,8 @@ import pytest
 from harness import (H264, NO_GPU, ffmpeg, frame_count, framelathe, luma, make_clip, pattern, refused, start, tone,
                      wait_until)
 
+pytestmark = pytest.mark.sanitized
+
 
 @pytest.mark.parametrize("name, content, says", [
     ("missing.mp4", None, "No such file"),

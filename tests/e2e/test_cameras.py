@@ -344,7 +344,8 @@ def beep_lags(path):
     return np.array([min(beeps - second, key=abs) for second in seconds])
 
 
-@pytest.mark.parametrize("first, later", [("aac", "pcm_mulaw"), ("pcm_mulaw", "aac")])
+@pytest.mark.parametrize("first, later", [pytest.param("aac", "pcm_mulaw", marks=pytest.mark.long),
+                                          ("pcm_mulaw", "aac")])
 def test_sound_stays_in_step_across_reconnects_and_changes_of_codec(own, clips, first, later):
     server = own(Server())
     camera = own(Camera(server, clips(sound=first)))

@@ -9,6 +9,7 @@ import pytest
 from harness import (ROOT, folder_contents, frame_count, framelathe, gaussian, luma, make_clip, psnr, refused, samples,
                      start, video, wait_until)
 
+pytestmark = pytest.mark.sanitized
 SIMPLE = """# A comment.
 pipelines = (
   { name = "clip"; input = "demo:size=64x48:frames=2";
@@ -42,6 +43,7 @@ def test_example_one_file():
     assert psnr(luma("out.mp4"), gaussian(luma("in.mp4"), 2)) > 40
 
 
+@pytest.mark.long
 def test_example_several_outputs():
     run_example("several-outputs.conf")
     stats = json.loads(Path("out/street.json").read_text())

@@ -40,7 +40,6 @@ def test_each_result_is_that_of_converting_the_file_alone(backend):
     assert (frame_count("out/a.mp4"), frame_count("out/b.mkv")) == (6, 9)
 
 
-@pytest.mark.threaded
 @pytest.mark.parametrize("options", ["-f gaussian=3", "-f box=4,scale=150% --extension bmp"])
 def test_pictures_of_any_type_reserve_nothing_once_their_lane_has_started(backend, options):
     """The largest is the type that needs the least memory for its size."""
@@ -111,9 +110,10 @@ def test_jobs_that_are_refused_whole(words, status, says):
     assert not Path("out").exists()
 
 
+@pytest.mark.long
 def test_an_interrupted_folder_keeps_no_short_video():
     make_clip("in/a.mp4", 400, "640x480")
-    job = start("convert", "in", "out", "-f", "tv=0.1:300", "--backend", "cpu")
+    job = start("convert", "in", "out", "-f", "tv=0.1:100", "--backend", "cpu")
     wait_until(lambda: Path("out").exists() and os.listdir("out"))
     job.send_signal(signal.SIGINT)
     assert job.wait(120) == 130 and os.listdir("out") == []

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from harness import LOSSLESS, convert, ffmpeg, pattern, probe, psnr, refused, samples, video, write_picture
 
+pytestmark = pytest.mark.sanitized
 SWAP = ["0 0 0", "0 1 0", "0 0 1", "0 1 1", "1 0 0", "1 1 0", "1 0 1", "1 1 1"]  # Red shows blue, green shows red.
 HDR = "-colorspace bt2020nc -color_primaries bt2020 -color_trc"
 

@@ -152,6 +152,7 @@ def test_missing_characters_are_named_once():
     assert done.stderr.count("the font lacks") == 1
 
 
+@pytest.mark.sanitized
 def test_mistakes_are_refused_before_anything_is_written():
     make_picture("in.png")
     write_picture("black.png", np.zeros((8, 8)), "gray")

@@ -132,6 +132,7 @@ def profile(kind=b"RGB "):
 
 
 @pytest.mark.parametrize("source", ["in.png", "in.jpg"])
+@pytest.mark.sanitized
 def test_an_icc_profile_is_kept_or_its_loss_is_named(source):
     make_picture(source, pixels="rgb24" if source == "in.png" else "yuvj420p")
     insert_header(source, png_chunk(b"iCCP", b"icc\0\0" + zlib.compress(profile())) if source == "in.png" else
@@ -181,6 +182,7 @@ def make_film():
            "-attach font.ttf -metadata:s:t mimetype=application/x-font film.mkv")
 
 
+@pytest.mark.sanitized
 def test_every_track_chapter_and_tag_is_carried_from_container_to_container():
     make_film()
     for source, name, codecs in (("film.mkv", "a.mkv", "h264 ac3 pcm_s24le subrip ass ttf"),
@@ -204,6 +206,7 @@ def test_every_track_chapter_and_tag_is_carried_from_container_to_container():
         assert "Grüße" in subtitles_of(name, 0) and "Tschüs" in subtitles_of(name, 1)
 
 
+@pytest.mark.sanitized
 def test_a_part_keeps_the_subtitles_and_chapters_that_reach_into_it():
     make_film()
     convert("film.mkv", "out.mkv", "--start", 1, "--duration", 1.4, "--audio", "none")
@@ -229,6 +232,7 @@ def test_numbered_pictures_go_out_and_come_back(backend):
 
 @pytest.mark.parametrize("name", ["in.mp4", "in.mkv", "in.ts", "in.avi"])
 @pytest.mark.parametrize("harm", ["cut", "scrambled"])
+@pytest.mark.sanitized
 def test_a_damaged_video_gives_all_that_can_be_decoded(backend, name, harm):
     ffmpeg(f"{moving(60)} {beep(1, 2.4)} {X264} -g 10 -c:a aac -movflags faststart", name)
     data = bytearray(Path(name).read_bytes())
@@ -244,6 +248,7 @@ def test_a_damaged_video_gives_all_that_can_be_decoded(backend, name, harm):
 
 
 @pytest.mark.parametrize("name, status", [("in.jpg", 3), ("in.png", 1)])
+@pytest.mark.sanitized
 def test_half_a_picture_is_no_success(name, status):
     make_picture(name, "320x240", "yuvj420p" if name == "in.jpg" else "rgb24")
     os.truncate(name, os.path.getsize(name) // 2)
@@ -253,6 +258,7 @@ def test_half_a_picture_is_no_success(name, status):
 
 @pytest.mark.parametrize("name, width, height", [("a.png", 40000, 10), ("a.png", 30000, 30000), ("a.y4m", 20000, 20000),
                                                  ("a.pgm", 70000, 70000)])
+@pytest.mark.sanitized
 def test_a_picture_past_the_limit_is_refused_before_its_memory_is_taken(name, width, height):
     Path(name).write_bytes({
         "a.png": b"\x89PNG\r\n\x1a\n" + png_chunk(b"IHDR", struct.pack(">IIBB3x", width, height, 8, 2)) +

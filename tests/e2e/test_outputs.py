@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 from harness import convert, frame_times, framelathe, probe, refused, tracks, video
 from live import (FPS, Camera, Daemon, Relay, Server, Viewer, assert_unbroken, free_port, has_srt, need_srt,
-                  numbers_in, recorded, recording, segments, wait_for, write_config)
+                  numbers_in, recorded, recording, segments, slow_filter, wait_for, write_config)
 
 pytestmark = pytest.mark.live
 # Fills a stalled link's buffers within a second or two.
@@ -29,6 +29,7 @@ def keyframe_times(path):
     return np.array([float(packet["pts_time"]) for packet in packets if "K" in packet["flags"]])
 
 
+@pytest.mark.sanitized
 def test_one_encoder_feeds_every_kind_of_output(own, clips):
     server = own(Server(["rtmp", "srt", "udp"]))
     udp = f"udp://127.0.0.1:{free_port()}"
@@ -105,6 +106,7 @@ def test_an_srt_server_that_goes_without_a_word_is_noticed(own, clips):
     assert wait_for(lambda: server.publishings("out")) < 6
 
 
+@pytest.mark.sanitized
 def test_a_stop_is_quick_with_every_link_stalled(own, clips, backend):
     server = own(Server(["rtmp"]))
     own(Camera(server, clips()))
@@ -160,6 +162,7 @@ def small_disk(folder):
     return wrapper
 
 
+@pytest.mark.sanitized
 def test_a_full_disk_stops_only_the_recording_and_only_for_as_long(own, clips, backend):
     server = own(Server())
     outputs = [server.url("out"), recording("disk/mp4", segment=60), recording("disk/mkv", "mkv"), "disk/hls/a.m3u8"]
@@ -213,11 +216,12 @@ def test_a_slow_encoder_drops_frames_and_holds_up_no_other(own, clips, backend):
     assert frame_times("slow.mkv")[-1] > 6
 
 
+@pytest.mark.sanitized
 def test_slow_filters_drop_frames_and_stay_fresh(own, clips):
     server = own(Server())
     own(Camera(server, clips()))
-    daemon = own(Daemon([{"name": "door", "input": server.url("cam"), "filters": "box=2:1000,box=2:1000",
-                          "outputs": "out.mkv", "ring": {"slots": 1}}]))
+    daemon = own(Daemon([{"name": "door", "input": server.url("cam"), "filters": slow_filter(),
+                          "outputs": "out.mkv", "ring": {"slots": 1}}], wrapper=["nice"]))
     wait_for(lambda: daemon.pipeline()["frames_dropped"] > 2 * FPS and daemon.pipeline()["bottleneck"] == "filter")
     wait_for(lambda: daemon.pipeline()["fps"] == pytest.approx(FPS, rel=0.25))  # It is read as fast as it sends.
 
@@ -240,6 +244,7 @@ def test_a_recording_of_one_small_frame_is_recognised(clips):
     assert recorded(".") == [0]
 
 
+@pytest.mark.sanitized
 def test_retention_deletes_only_its_own_oldest_files(clips):
     def old_file(name, days, size=1000):
         path = Path("a[1]%d*", name)
@@ -262,6 +267,7 @@ def test_retention_deletes_only_its_own_oldest_files(clips):
     assert len(list(Path("a[1]%d*/size").rglob("*.mp4"))) == 1 + 5
 
 
+@pytest.mark.sanitized
 def test_a_live_playlist_rolls_and_a_restart_leaves_no_strays(own, clips):
     pipelines = [{"name": "door", "input": paced(clips()), "outputs": {"url": "a:b%d/live.m3u8", "segment": 0.5}}]
 

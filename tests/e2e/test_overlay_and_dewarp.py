@@ -5,6 +5,8 @@ import numpy as np
 import pytest
 from harness import LOSSLESS, convert, ffmpeg, pattern, psnr, refused, samples, write_picture
 
+pytestmark = pytest.mark.sanitized
+
 
 def filtered(pixels, chain):
     """Gray in, gray out."""

@@ -68,6 +68,7 @@ def test_a_reload_swaps_filters_between_two_frames_and_touches_nothing_else(own,
     assert server.publishings("out") == 1 and server.log.read_text().count("is reading from path 'cam'") == 2
 
 
+@pytest.mark.sanitized
 def test_a_reload_reads_a_changed_mask_picture_and_keeps_the_outputs_size(own, clips):
     def draw(columns):
         picture = np.zeros((18, 32))
@@ -88,6 +89,7 @@ def test_a_reload_reads_a_changed_mask_picture_and_keeps_the_outputs_size(own, c
     assert "640x360, which is fitted into the 320x180" in daemon.log()
 
 
+@pytest.mark.sanitized
 def test_other_changes_restart_a_pipeline_and_lose_no_file(own, clips):
     source = {"url": clips(), "live": True}
     broken = {"name": "broken", "input": "later.mp4", "outputs": "later.mkv"}
@@ -107,6 +109,7 @@ def test_other_changes_restart_a_pipeline_and_lose_no_file(own, clips):
     assert numbers_in("later.mkv") == list(range(FPS))
 
 
+@pytest.mark.sanitized
 def test_a_reload_moves_the_socket_unless_the_new_one_is_taken(own):
     daemon = own(Daemon([TINY]))
     with socket.create_server(("127.0.0.1", free_port())) as taken:
@@ -238,6 +241,7 @@ def test_the_unit_is_clean_and_tight():
                    stdout=subprocess.DEVNULL)
 
 
+@pytest.mark.sanitized
 def test_status_metrics_and_probes_agree(own):
     name = 'Tür "1" <b>#'
     away = {"name": "away", "input": f"rtsp://127.0.0.1:{free_port()}/cam", "outputs": "null:"}
@@ -274,6 +278,7 @@ def test_status_metrics_and_probes_agree(own):
     subprocess.run([promtool, "check", "metrics"], input=metrics.encode(), check=True)
 
 
+@pytest.mark.sanitized
 def test_a_token_guards_all_but_the_probes(own):
     daemon = own(Daemon([TINY], token="s3cret"))
     daemon.wait_for("live")

@@ -48,10 +48,10 @@ static void on_frame(void *context, int branch, const fl_frame *frame)
 feed *feed_create(int frames, int slots)
 {
     feed *f = zeroed(sizeof *f);
-    f->source = (fl_source){ { fl_scene_format(320, 200), { 1, 30 }, { 30, 1 }, frames, .decoder = "none" },
-                             start,
-                             read_item,
-                             leave_open };
+    const fl_format format = few_cases ? fl_scene_format(64, 40) : fl_scene_format(320, 200);
+    f->source = (fl_source){
+        { format, { 1, 30 }, { 30, 1 }, frames, .decoder = "none" }, start, read_item, leave_open
+    };
     fl_pipeline_spec_init(&f->spec);
     f->spec.ring.slots = slots;
     f->spec.output_count = 2;

@@ -3,7 +3,7 @@ import shutil
 import subprocess
 
 import pytest
-from harness import BUILD, ROOT
+from harness import BUILD, ROOT, has_sanitizer
 
 pytestmark = pytest.mark.sanitized
 PROGRAMS = sorted(source.stem for source in (ROOT / "tests").rglob("test_*.c"))
@@ -22,7 +22,7 @@ def assert_passes(*command):
 @pytest.mark.parametrize("program", [pytest.param(name, marks=[pytest.mark.threaded] * (name in THREADED))
                                      for name in PROGRAMS if name not in GPU_ONLY])
 def test_on_cpu(program):
-    is_slow = program in ("test_filters", "test_pipeline") and b"san_init" in (BUILD / "tests" / program).read_bytes()
+    is_slow = program in ("test_filters", "test_pipeline") and has_sanitizer()
     assert_passes(BUILD / "tests" / program, "cpu", *["few"] * is_slow)
 
 

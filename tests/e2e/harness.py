@@ -1,4 +1,5 @@
 """Runs the built program as a user would, and asks ffprobe and ffmpeg what it made."""
+import functools
 import json
 import os
 import subprocess
@@ -18,6 +19,11 @@ NO_GPU = {"CUDA_VISIBLE_DEVICES": ""}
 os.environ["ASAN_OPTIONS"] = os.environ["UBSAN_OPTIONS"] = "exitcode=99"
 os.environ["LSAN_OPTIONS"] = f"suppressions={ROOT}/tests/leaks.supp:print_suppressions=0"
 os.environ["TSAN_OPTIONS"] = f"exitcode=99:suppressions={ROOT}/tests/races.supp"
+
+
+@functools.cache
+def has_sanitizer():
+    return b"san_init" in PROGRAM.read_bytes()
 
 
 def framelathe(*words, status=0, env=None, **options):

@@ -20,7 +20,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from harness import PROGRAM, ROOT, ffmpeg, framelathe
+from harness import PROGRAM, ROOT, ffmpeg, framelathe, has_sanitizer
 
 FPS = 25
 BITS = 11
@@ -122,7 +122,7 @@ def slow_filter():
 
 def assert_unbroken(numbers, at_least):
     """`at_least` is a count that the test has waited for, not one that it expects of the time gone by."""
-    if b"san_init" in PROGRAM.read_bytes():  # Under a sanitizer it is too slow to keep every frame.
+    if has_sanitizer():  # It is then too slow to keep every frame.
         assert numbers and numbers == sorted(set(numbers))
         return
     assert len(numbers) >= at_least

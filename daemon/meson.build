@@ -1,6 +1,7 @@
 sources = files(
   'config/keys.c',
   'config/load.c',
+  'config/mosaic.c',
   'config/places.c',
   'config/secrets.c',
   'config/settings.c',
@@ -69,6 +70,7 @@ sources = files(
   'pipeline/pipeline.c',
   'pipeline/planning.c',
   'pipeline/queue.c',
+  'pipeline/reports.c',
   'pipeline/ring.c',
   'pipeline/stages.c',
   'pipeline/state.c',
@@ -78,6 +80,7 @@ sources = files(
   'pipeline/validate.c',
   'pipeline/waiting.c',
   'pipeline/writer.c',
+  'service/bulletin.c',
   'service/folder.c',
   'service/listing.c',
   'service/outcome.c',
@@ -100,6 +103,8 @@ cli_sources = files(
   'cli/status.c',
 )
 
+subdir('http/dashboard')
+
 needs = [
   kernels,
   dependency('jansson', include_type: 'system'),
@@ -114,7 +119,7 @@ needs = [
   dependency('libswscale', include_type: 'system'),
 ]
 daemon = declare_dependency(
-  link_with: static_library('daemon', sources, dependencies: needs),
+  link_with: static_library('daemon', sources, dashboard, dependencies: needs),
   include_directories: '.',
   dependencies: needs,
 )

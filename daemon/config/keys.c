@@ -57,6 +57,16 @@ const fl_option fl_input_keys[] = {
     { 0 },
 };
 
+const fl_option fl_tiling_keys[] = {
+    { FL_OPTION_LIST(fl_tiling_spec, mosaic), .help = "The pipelines whose pictures are tiled, row by row" },
+    { FL_OPTION_INT(fl_tiling_spec, width), .min = 64, .max = 8192, .initial = 1920,
+      .help = "The mosaic's width" },
+    { FL_OPTION_INT(fl_tiling_spec, height), .min = 64, .max = 8192, .initial = 1080, .help = "Its height" },
+    { FL_OPTION_REAL(fl_tiling_spec, fps), .min = 0.1, .max = 120, .initial = 15,
+      .help = "Its frames a second" },
+    { 0 },
+};
+
 const fl_option fl_access_keys[] = {
     { FL_OPTION_TEXT(fl_access_spec, user), .help = "The user name at the camera or server" },
     { FL_OPTION_TEXT(fl_access_spec, password_file), .help = "A file with that user's password" },
@@ -84,6 +94,12 @@ const fl_option fl_output_keys[] = {
       .help = "Delete this output's segments when they are that old" },
     { FL_OPTION_REAL(fl_output_spec, keep_gb), .min = 1e-6, .max = 1e9,
       .help = "Delete its oldest segments while together they are larger" },
+    { FL_OPTION_CHOICE(fl_output_spec, when, "always", "motion"),
+      .help = "With motion, a clip is written for each movement, named by the output's strftime pattern" },
+    { FL_OPTION_REAL(fl_output_spec, pre_roll), .min = 0, .max = 60, .initial = 5,
+      .help = "Seconds that a clip holds before the movement" },
+    { FL_OPTION_REAL(fl_output_spec, post_roll), .min = 0, .max = 3600, .initial = 10,
+      .help = "Seconds that it goes on after it" },
     { 0 },
 };
 

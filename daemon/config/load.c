@@ -6,29 +6,17 @@
 
 #include "base/log.h"
 #include "chain/registry.h"
+#include "config/mosaic.h"
 #include "config/places.h"
 #include "config/settings.h"
 
-enum { MAX_PIPELINES = 1024, MAX_NAME_BYTES = 64 };
+enum { MAX_NAME_BYTES = 64 };
 
 static const char *const no_others[] = { NULL };
 
 static bool is_string(const config_setting_t *setting)
 {
     return config_setting_type(setting) == CONFIG_TYPE_STRING;
-}
-
-/* Wherever a list may stand, one item alone may too. */
-static int item_count(const config_setting_t *setting)
-{
-    const bool is_list = config_setting_is_list(setting) || config_setting_is_array(setting);
-    return is_list ? config_setting_length(setting) : 1;
-}
-
-static config_setting_t *item_at(config_setting_t *setting, int index)
-{
-    const bool is_list = config_setting_is_list(setting) || config_setting_is_array(setting);
-    return is_list ? config_setting_get_elem(setting, index) : setting;
 }
 
 static void read_filter(fl_loader *loader, config_setting_t *setting, fl_chain *chain)
@@ -57,8 +45,8 @@ static void read_filter(fl_loader *loader, config_setting_t *setting, fl_chain *
 
 static void read_filters(fl_loader *loader, config_setting_t *setting, fl_chain *chain)
 {
-    for (int i = 0; setting && i < item_count(setting); i++)
-        read_filter(loader, item_at(setting, i), chain);
+    for (int i = 0; setting && i < fl_item_count(setting); i++)
+        read_filter(loader, fl_item_at(setting, i), chain);
 }
 
 /* A mask is its points alone, or a group of the filter's options. */
@@ -81,8 +69,8 @@ static void read_mask(fl_loader *loader, config_setting_t *setting, fl_chain *ch
 static void read_masks(fl_loader *loader, config_setting_t *setting, fl_chain *chain)
 {
     const int filter_count = chain->count;
-    for (int i = 0; i < item_count(setting); i++)
-        read_mask(loader, item_at(setting, i), chain);
+    for (int i = 0; i < fl_item_count(setting); i++)
+        read_mask(loader, fl_item_at(setting, i), chain);
     const fl_chain appended = *chain;
     for (int i = 0; i < chain->count; i++)
         chain->links[i] = appended.links[(i + filter_count) % chain->count];
@@ -104,11 +92,12 @@ static void read_endpoint(fl_loader *loader, config_setting_t *setting, const ch
 
 static void read_outputs(fl_loader *loader, config_setting_t *setting, fl_pipeline_spec *spec)
 {
-    if (item_count(setting) < 1 || item_count(setting) > FL_MAX_OUTPUTS)
-        fl_report(loader, setting, "there are %d outputs; list 1 to %d", item_count(setting), FL_MAX_OUTPUTS);
-    spec->output_count = fl_min(item_count(setting), FL_MAX_OUTPUTS);
+    if (fl_item_count(setting) < 1 || fl_item_count(setting) > FL_MAX_OUTPUTS)
+        fl_report(loader, setting, "there are %d outputs; list 1 to %d", fl_item_count(setting),
+                  FL_MAX_OUTPUTS);
+    spec->output_count = fl_min(fl_item_count(setting), FL_MAX_OUTPUTS);
     for (int i = 0; i < spec->output_count; i++) {
-        config_setting_t *item = item_at(setting, i);
+        config_setting_t *item = fl_item_at(setting, i);
         fl_output_spec *output = &spec->outputs[i];
         output->makes_folders = true;
         read_endpoint(loader, item, "output",
@@ -117,19 +106,23 @@ static void read_outputs(fl_loader *loader, config_setting_t *setting, fl_pipeli
                                       { fl_access_keys, &output->access },
                                       { 0 } },
                       (const char *[]){ "filters", NULL });
-        if (config_setting_is_group(item))
-            read_filters(loader, config_setting_get_member(item, "filters"), &output->filters);
+        read_filters(loader, config_setting_get_member(item, "filters"), &output->filters);
+        if (output->when != FL_WHEN_MOTION && !config_setting_get_member(item, "when") &&
+            (config_setting_get_member(item, "pre_roll") || config_setting_get_member(item, "post_roll")))
+            fl_report(loader, item, "pre_roll and post_roll belong to clips; add when = \"motion\";");
     }
 }
 
 static void read_pipeline_member(fl_loader *loader, config_setting_t *member, fl_pipeline_spec *spec)
 {
     const char *key = config_setting_name(member);
-    if (strcmp(key, "input") == 0)
+    if (strcmp(key, "input") == 0 && config_setting_get_member(member, "mosaic"))
+        fl_read_mosaic(loader, member, &spec->input);
+    else if (strcmp(key, "input") == 0)
         read_endpoint(
             loader, member, key,
             (fl_binding[]){ { fl_input_keys, &spec->input }, { fl_access_keys, &spec->input.access }, { 0 } },
-            no_others);
+            (const char *[]){ "mosaic", NULL });
     else if (strcmp(key, "filters") == 0)
         read_filters(loader, member, &spec->filters);
     else if (strcmp(key, "masks") == 0)
@@ -253,12 +246,12 @@ static void read_root(fl_loader *loader, config_setting_t *root, fl_config *conf
     if (defaults && (!config_setting_is_group(defaults) || config_setting_get_member(defaults, "name")))
         defaults = NULL;
 
-    const int count = pipelines ? item_count(pipelines) : 0;
-    if (count < 1 || count > MAX_PIPELINES) {
+    const int count = pipelines ? fl_item_count(pipelines) : 0;
+    if (count < 1 || count > FL_MAX_PIPELINES) {
         fl_report(loader, pipelines ? pipelines : root,
                   "there are %d pipelines; list 1 to %d, as in pipelines = "
                   "( { name = \"a\"; input = \"in.mp4\"; outputs = ( \"out.mp4\" ); } );",
-                  count, MAX_PIPELINES);
+                  count, FL_MAX_PIPELINES);
         return;
     }
     config->pipelines = calloc(count, sizeof *config->pipelines);
@@ -268,7 +261,7 @@ static void read_root(fl_loader *loader, config_setting_t *root, fl_config *conf
         fl_pipeline_spec *spec = &config->pipelines[config->pipeline_count];
         const int problems_before = loader->problems;
         fl_pipeline_spec_init(spec);
-        read_pipeline(loader, item_at(pipelines, i), defaults, spec);
+        read_pipeline(loader, fl_item_at(pipelines, i), defaults, spec);
         if (defaults_usable && loader->problems == problems_before)
             config->pipeline_count++;
         else
@@ -298,6 +291,7 @@ int fl_config_load(fl_config *config, const char *path)
         loader.problems++;
     } else {
         read_root(&loader, config_root_setting(&parsed), config);
+        fl_check_mosaic_cycles(&loader, config);
     }
     config_destroy(&parsed);
     fl_config_text_free(&loader.text);

@@ -89,7 +89,8 @@ fl_status fl_places_resolve(fl_pipeline_spec *spec, const char *config_path, fl_
     p.is_enabled = spec->enabled;
     FL_TRY(resolve(&spec->stats, p.name, &p.written, false, err));
     FL_TRY(resolve(&spec->events, p.name, &p.written, false, err));
-    FL_TRY(resolve(&spec->input.url, p.name, &p.config, false, err));
+    if (!fl_input_is_mosaic(&spec->input))
+        FL_TRY(resolve(&spec->input.url, p.name, &p.config, false, err));
     FL_TRY(resolve_login(&spec->input.access, spec->input.url, &p, err));
     for (fl_output_spec *output = spec->outputs; output < spec->outputs + spec->output_count; output++) {
         FL_TRY(resolve(&output->url, p.name, &p.written, fl_output_is_pattern(output), err));

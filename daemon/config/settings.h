@@ -17,6 +17,10 @@ typedef struct {
 /* Each setting is reported once, however many pipelines take it from `defaults`. */
 FL_PRINTF(3) void fl_report(fl_loader *loader, config_setting_t *setting, const char *format, ...);
 
+/* Wherever a list may stand, one item alone may too. */
+int fl_item_count(const config_setting_t *setting);
+config_setting_t *fl_item_at(config_setting_t *setting, int index);
+
 void fl_read_value(fl_loader *loader, config_setting_t *setting, const char *owner, fl_binding binding);
 
 /* Reads one member of a group into the table that has its key. `others` are the keys that the caller reads

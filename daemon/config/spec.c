@@ -13,6 +13,7 @@ void fl_pipeline_spec_init(fl_pipeline_spec *spec)
     fl_options_init(fl_ring_keys, &spec->ring);
     fl_options_init(fl_input_keys, &spec->input);
     fl_options_init(fl_access_keys, &spec->input.access);
+    fl_options_init(fl_tiling_keys, &spec->input.tiling);
     for (int i = 0; i < FL_MAX_OUTPUTS; i++) {
         fl_options_init(fl_output_keys, &spec->outputs[i]);
         fl_options_init(fl_access_keys, &spec->outputs[i].access);
@@ -32,6 +33,7 @@ void fl_pipeline_spec_free(fl_pipeline_spec *spec)
     free(spec->origin);
     fl_options_free(fl_pipeline_keys, spec);
     fl_options_free(fl_input_keys, &spec->input);
+    fl_options_free(fl_tiling_keys, &spec->input.tiling);
     free_access(&spec->input.access);
     fl_chain_free(&spec->filters);
     for (int i = 0; i < FL_MAX_OUTPUTS; i++) {
@@ -66,7 +68,15 @@ bool fl_pipeline_is_live(const fl_pipeline_spec *spec)
     for (int i = 0; i < spec->output_count; i++)
         if (fl_url_is_network(spec->outputs[i].url))
             return true;
-    return spec->input.loop || fl_url_is_feed(spec->input.url);
+    return spec->input.loop || fl_input_is_mosaic(&spec->input) || fl_url_is_feed(spec->input.url);
+}
+
+bool fl_pipeline_has_filter(const fl_pipeline_spec *spec, const char *name)
+{
+    for (int i = 0; i < spec->output_count; i++)
+        if (fl_chain_has(&spec->outputs[i].filters, name))
+            return true;
+    return fl_chain_has(&spec->filters, name);
 }
 
 bool fl_output_is_playlist(const fl_output_spec *spec)
@@ -77,7 +87,7 @@ bool fl_output_is_playlist(const fl_output_spec *spec)
 
 bool fl_output_is_pattern(const fl_output_spec *spec)
 {
-    return spec->segment > 0 && !fl_output_is_playlist(spec);
+    return spec->when == FL_WHEN_MOTION || (spec->segment > 0 && !fl_output_is_playlist(spec));
 }
 
 static bool secrets_equal(const char *a, const char *b)
@@ -118,6 +128,7 @@ fl_spec_change fl_pipeline_specs_compare(const fl_pipeline_spec *a, const fl_pip
 {
     if (!fl_options_equal(fl_pipeline_keys, a, b) || !fl_options_equal(fl_ring_keys, &a->ring, &b->ring) ||
         !fl_options_equal(fl_input_keys, &a->input, &b->input) ||
+        !fl_options_equal(fl_tiling_keys, &a->input.tiling, &b->input.tiling) ||
         !access_equal(&a->input.access, &b->input.access) || a->output_count != b->output_count)
         return FL_SPEC_OTHER;
     /* That changes the outputs' rate. */

@@ -7,12 +7,13 @@
 #include "chain/chain.h"
 #include "config/url.h"
 
-enum { FL_MAX_OUTPUTS = 16, FL_MAX_SLOTS = 64, FL_UNSET = -1 };
+enum { FL_MAX_PIPELINES = 1024, FL_MAX_OUTPUTS = 16, FL_MAX_SLOTS = 64, FL_MAX_TILES = 64, FL_UNSET = -1 };
 
 enum { FL_USE_AUTO, FL_USE_CUDA, FL_USE_CPU };
 enum { FL_DECODER_AUTO, FL_DECODER_NVDEC, FL_DECODER_SOFTWARE };
 enum { FL_AUDIO_AUTO, FL_AUDIO_COPY, FL_AUDIO_AAC, FL_AUDIO_NONE };
 enum { FL_TRANSPORT_TCP, FL_TRANSPORT_UDP };
+enum { FL_WHEN_ALWAYS, FL_WHEN_MOTION };
 
 /* How a URL is reached over a network. */
 typedef struct {
@@ -23,7 +24,13 @@ typedef struct {
 } fl_access_spec;
 
 typedef struct {
-    char *url;
+    fl_texts mosaic; /* The names of pipelines; empty for any other input. */
+    int width, height;
+    double fps;
+} fl_tiling_spec;
+
+typedef struct {
+    char *url; /* A mosaic has one too, for show. */
     int decoder;
     fl_texts options;
     int live;
@@ -31,6 +38,7 @@ typedef struct {
     double start, duration; /* Like `frames`, the duration is 0 for all. */
     int frames;
     fl_access_spec access;
+    fl_tiling_spec tiling;
 } fl_input_spec;
 
 /* Outputs with the same filters and the same of these share one encoder. */
@@ -47,6 +55,8 @@ typedef struct {
     int audio;
     bool overwrite;
     double segment, keep_days, keep_gb; /* 0 where not set. */
+    int when;
+    double pre_roll, post_roll;
     /* These two are not keys. */
     bool makes_folders;   /* A config's outputs do; a typed path, which may be mistyped, does not. */
     bool name_is_literal; /* It was made from an input file's name, so "%d" in it is no pattern. */
@@ -88,7 +98,7 @@ typedef struct {
 
 /* The plain keys of each struct. Those with a flag are options of `convert` too. */
 extern const fl_option fl_config_keys[], fl_pipeline_keys[], fl_ring_keys[], fl_input_keys[],
-    fl_output_keys[], fl_encoding_keys[], fl_access_keys[], fl_http_keys[];
+    fl_output_keys[], fl_encoding_keys[], fl_access_keys[], fl_tiling_keys[], fl_http_keys[];
 
 /* Sets the defaults, for every possible output too. */
 void fl_pipeline_spec_init(fl_pipeline_spec *spec);
@@ -100,7 +110,15 @@ bool fl_http_specs_equal(const fl_http_spec *a, const fl_http_spec *b);
 /* Whether it runs in real time, and drops frames rather than wait. */
 bool fl_pipeline_is_live(const fl_pipeline_spec *spec);
 
-/* An HLS playlist; and a strftime pattern for segments. */
+/* Among its own filters or any output's. */
+bool fl_pipeline_has_filter(const fl_pipeline_spec *spec, const char *name);
+
+static inline bool fl_input_is_mosaic(const fl_input_spec *spec)
+{
+    return spec->tiling.mosaic.count > 0;
+}
+
+/* An HLS playlist; and a strftime pattern for segments or clips. */
 bool fl_output_is_playlist(const fl_output_spec *spec);
 bool fl_output_is_pattern(const fl_output_spec *spec);
 

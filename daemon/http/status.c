@@ -11,8 +11,9 @@ static json_t *describe_outputs(const fl_pipeline_spec *spec, const fl_pipeline_
     for (int i = 0; i < spec->output_count; i++) {
         const fl_condition *condition = &status->outputs[i].condition;
         // clang-format off
-        json_array_append_new(outputs, json_pack("{so ss so ss? sI sI sI}",
+        json_array_append_new(outputs, json_pack("{so ss ss so ss? sI sI sI}",
             "url", fl_json_text(spec->outputs[i].url),
+            "when", spec->outputs[i].when == FL_WHEN_MOTION ? "motion" : "always",
             "state", fl_state_names[condition->state],
             "reason", fl_json_reason(&condition->reason),
             "encoder", status->outputs[i].encoder,
@@ -24,10 +25,18 @@ static json_t *describe_outputs(const fl_pipeline_spec *spec, const fl_pipeline_
     return outputs;
 }
 
+static json_t *name_filters(const fl_pipeline_status *status)
+{
+    json_t *names = json_array();
+    for (const char *const *name = status->filters; *name; name++)
+        json_array_append_new(names, json_string(*name));
+    return names;
+}
+
 static void describe_pipeline(void *list, const fl_pipeline_spec *spec, const fl_pipeline_status *status)
 {
     // clang-format off
-    json_array_append_new(list, json_pack("{so ss so sf sI sI sI sf so ss? ss? ss? so si si so}",
+    json_array_append_new(list, json_pack("{so ss so sf sI sI sI sf so ss? ss? ss? so si si so so ss? so}",
         "name", fl_json_text(spec->name),
         "state", fl_state_names[status->input.state],
         "reason", fl_json_reason(&status->input.reason),
@@ -43,6 +52,9 @@ static void describe_pipeline(void *list, const fl_pipeline_spec *spec, const fl
         "input", fl_json_text(spec->input.url),
         "width", status->width,
         "height", status->height,
+        "filters", name_filters(status),
+        "motion", status->detects_motion ? json_boolean(status->has_motion) : json_null(),
+        "health", status->health,
         "outputs", describe_outputs(spec, status)));
     // clang-format on
 }

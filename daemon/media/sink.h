@@ -5,6 +5,12 @@
 
 #include "media/layout.h"
 
+/* A file that an output with `when` has closed. Times are the packets', in seconds. */
+typedef struct {
+    const char *path;
+    double start, end;
+} fl_clip;
+
 typedef struct {
     const char *name; /* For the log. */
     const fl_output_spec *spec;
@@ -13,6 +19,8 @@ typedef struct {
     const atomic_int *stop; /* Once it is set, a server gets only a moment more. */
     bool is_live;
     bool is_resumed; /* An earlier sink of this output has written something, which must stay. */
+    void (*on_clip)(void *context, const fl_clip *clip);
+    void *context;
 } fl_sink_request;
 
 typedef struct fl_sink fl_sink;

@@ -51,7 +51,7 @@ static json_t *time_now(void)
     return json_sprintf("%s.%03ldZ", seconds, now.tv_nsec / 1000000);
 }
 
-fl_status fl_event_log_write(fl_event_log *log, fl_moment moment, const fl_finding *finding, fl_error *err)
+json_t *fl_event_describe(const fl_pipeline_spec *spec, fl_moment moment, const fl_finding *finding)
 {
     json_t *boxes = json_array();
     for (int i = 0; i < finding->box_count; i++) {
@@ -59,14 +59,19 @@ fl_status fl_event_log_write(fl_event_log *log, fl_moment moment, const fl_findi
         json_array_append_new(boxes, json_pack("[ffff]", box[0], box[1], box[2], box[3]));
     }
     // clang-format off
-    return fl_json_write_line(log->stream, json_pack("{so sf so ss so sI so so*}",
+    return json_pack("{so sf so ss so so* so so*}",
         "time", time_now(),
         "pts", moment.seconds,
-        "pipeline", fl_json_text(log->spec->name ? log->spec->name : "convert"),
+        "pipeline", fl_json_text(spec->name ? spec->name : "convert"),
         "type", finding->type,
         "input", fl_json_text(moment.input),
-        "frame", (json_int_t)moment.frame,
+        "frame", moment.frame == FL_UNSET ? NULL : json_integer(moment.frame),
         "boxes", boxes,
-        "reason", finding->reason ? fl_json_text(finding->reason) : NULL), err);
+        "reason", finding->reason ? fl_json_text(finding->reason) : NULL);
     // clang-format on
+}
+
+fl_status fl_event_log_write(fl_event_log *log, json_t *event, fl_error *err)
+{
+    return fl_json_write_line(log->stream, event, err);
 }

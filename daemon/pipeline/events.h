@@ -2,6 +2,7 @@
  * Ownership: it borrows the spec. Threads: any; the runs of a folder share one. */
 #pragma once
 
+#include <jansson.h>
 #include <pthread.h>
 #include <stdio.h>
 
@@ -21,10 +22,12 @@ FL_MUST_USE fl_status fl_event_log_begin(fl_event_log *log, fl_error *err);
 
 typedef struct {
     const char *input;
-    int64_t frame;
+    int64_t frame; /* FL_UNSET for an event that belongs to none. */
     double seconds;
 } fl_moment;
 
-/* Only to a log that has begun. */
-FL_MUST_USE fl_status fl_event_log_write(fl_event_log *log, fl_moment moment, const fl_finding *finding,
-                                         fl_error *err);
+/* NULL if memory ran out. */
+json_t *fl_event_describe(const fl_pipeline_spec *spec, fl_moment moment, const fl_finding *finding);
+
+/* Only to a log that has begun. Takes the event over. */
+FL_MUST_USE fl_status fl_event_log_write(fl_event_log *log, json_t *event, fl_error *err);

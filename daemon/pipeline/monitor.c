@@ -174,6 +174,35 @@ void fl_monitor_describe_output(fl_monitor *monitor, int output, const char *enc
     leave(monitor);
 }
 
+void fl_monitor_describe_filters(fl_monitor *monitor, const fl_pipeline_spec *spec)
+{
+    if (!enter(monitor))
+        return;
+    fl_pipeline_status *status = &monitor->status;
+    for (int i = 0; i <= spec->filters.count; i++)
+        status->filters[i] = i < spec->filters.count ? spec->filters.links[i].filter->name : NULL;
+    status->detects_motion = fl_pipeline_has_filter(spec, "motion");
+    status->has_motion = false;
+    status->health = fl_pipeline_has_filter(spec, "health") ? "ok" : NULL;
+    leave(monitor);
+}
+
+void fl_monitor_set_motion(fl_monitor *monitor, bool has_motion)
+{
+    if (!enter(monitor))
+        return;
+    monitor->status.has_motion = has_motion;
+    leave(monitor);
+}
+
+void fl_monitor_set_health(fl_monitor *monitor, const char *health)
+{
+    if (!enter(monitor))
+        return;
+    monitor->status.health = health;
+    leave(monitor);
+}
+
 void fl_monitor_count_frame(fl_monitor *monitor)
 {
     if (!enter(monitor))

@@ -22,6 +22,9 @@ typedef struct {
     double fps, latency_seconds, stage_seconds[FL_STAGE_COUNT];
     const char *backend, *decoder; /* NULL until known, like an encoder. */
     int width, height;
+    const char *filters[FL_MAX_LINKS + 1]; /* The names of those in the trunk that is in force; then NULL. */
+    bool detects_motion, has_motion;
+    const char *health; /* What the health filter said last; NULL without one. */
     struct {
         fl_condition condition;
         const char *encoder;
@@ -50,6 +53,11 @@ void fl_monitor_set_filter_problem(fl_monitor *monitor, const char *reason, bool
 void fl_monitor_describe_input(fl_monitor *monitor, const char *backend, const char *decoder,
                                const fl_format *format);
 void fl_monitor_describe_output(fl_monitor *monitor, int output, const char *encoder);
+/* The spec whose filters are in force. They have found nothing so far, or have forgotten it. */
+void fl_monitor_describe_filters(fl_monitor *monitor, const fl_pipeline_spec *spec);
+void fl_monitor_set_motion(fl_monitor *monitor, bool has_motion);
+/* The text lasts for ever. */
+void fl_monitor_set_health(fl_monitor *monitor, const char *health);
 void fl_monitor_count_frame(fl_monitor *monitor);
 void fl_monitor_count_drop(fl_monitor *monitor, int output);
 void fl_monitor_count_bytes(fl_monitor *monitor, int output, int bytes);

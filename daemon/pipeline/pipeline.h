@@ -45,6 +45,7 @@ typedef struct {
      * first. */
     void (*on_frame)(void *context, int branch, const fl_frame *frame);
     void (*on_marks)(void *context, const double marks[FL_MARK_COUNT]);
+    void (*on_event)(void *context, const json_t *event); /* Called on any thread, and must not wait. */
     void *context;
 } fl_job;
 

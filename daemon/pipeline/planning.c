@@ -9,10 +9,16 @@ static fl_shared_spec *take_offer(const fl_pipeline *p)
     return offer && *offer ? atomic_exchange(offer, NULL) : NULL;
 }
 
+static const fl_pipeline_spec *filters_in_force(const fl_pipeline *p)
+{
+    return p->newer_filters ? &p->newer_filters->spec : p->spec;
+}
+
 const fl_pipeline_spec *fl_planning_filters(fl_pipeline *p)
 {
     p->newer_filters = take_offer(p);
-    return p->newer_filters ? &p->newer_filters->spec : p->spec;
+    fl_monitor_describe_filters(p->monitor, filters_in_force(p));
+    return filters_in_force(p);
 }
 
 static fl_plan_request request_for(fl_pipeline *p, const fl_pipeline_spec *filters, const fl_format *input)
@@ -46,7 +52,7 @@ static fl_status reserve_results(fl_pipeline *p, const fl_plan_request *request,
 
 fl_status fl_planning_start(fl_pipeline *p, const fl_format *input, fl_error *err)
 {
-    p->request = request_for(p, p->newer_filters ? &p->newer_filters->spec : p->spec, input);
+    p->request = request_for(p, filters_in_force(p), input);
     FL_TRY(reserve_results(p, &p->request, err));
     return fl_plan_create(&p->plan, &p->request, p->compute, err);
 }
@@ -79,6 +85,7 @@ void fl_planning_break(fl_pipeline *p)
     fl_ring_wait_for_earlier_frames(&p->ring);
     if (p->plan)
         fl_plan_forget(p->plan, fl_pipeline_listener(p));
+    fl_monitor_describe_filters(p->monitor, filters_in_force(p));
 }
 
 /* The new plan is made beside the old, which stays if that fails. */
@@ -101,6 +108,7 @@ static fl_status swap_filters(fl_pipeline *p, fl_shared_spec *offer, const fl_fo
     p->plan = plan;
     p->request = request;
     p->newer_filters = offer;
+    fl_monitor_describe_filters(p->monitor, &offer->spec);
     fl_monitor_set_filter_problem(p->monitor, NULL, false);
     fl_log(FL_LOG_INFO, p->spec->name, "the new filters have taken over");
     return reserve_results(p, &request, err);

@@ -119,8 +119,9 @@ struct fl_pipeline {
     int64_t frames_in, frames_published; /* Feeder. Cards are published, but do not come in. */
     int64_t earliest_field;              /* Feeder. */
     atomic_llong frames_dropped;
-    int64_t frames_completed; /* Completion thread, like the next and the three streams' timers. */
+    int64_t frames_completed; /* Completion thread, like the next two and the three streams' timers. */
     fl_moment latest;
+    int movements; /* Begun and not yet ended, in all motion filters. */
     fl_timer timers[FL_STAGE_DOWNLOAD + 1];
 
     atomic_bool failed, has_lost_events;
@@ -137,7 +138,10 @@ static inline double fl_seconds(int64_t ticks, fl_ratio unit)
  */
 bool fl_pipeline_check(fl_pipeline *pipeline, fl_status status, const fl_error *err);
 void fl_pipeline_drop(fl_pipeline *pipeline, fl_frame *frame);
+
+/* reports.c, for any thread. */
 void fl_pipeline_report(fl_pipeline *pipeline, fl_moment moment, const fl_finding *finding);
+void fl_pipeline_report_clip(void *pipeline, const fl_clip *clip);
 /* Reports findings as those of the latest frame. */
 fl_listener fl_pipeline_listener(fl_pipeline *pipeline);
 

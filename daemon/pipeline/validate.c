@@ -136,14 +136,6 @@ static fl_status check_place(const validation *v, const fl_pipeline_spec *spec, 
     return FL_OK;
 }
 
-static bool has_mask(const fl_chain *chain)
-{
-    for (int i = 0; i < chain->count; i++)
-        if (strcmp(chain->links[i].filter->name, "mask") == 0)
-            return true;
-    return false;
-}
-
 /* Fields are split before the trunk, for all outputs. */
 static fl_status check_output_chain(const fl_output_spec *output, fl_error *err)
 {
@@ -162,12 +154,17 @@ static void check_chains(validation *v, const fl_pipeline_spec *spec)
     note(v, spec, fl_chain_check(&spec->filters, &err), &err);
     for (int i = 0; i < spec->output_count; i++) {
         note(v, spec, check_output_chain(&spec->outputs[i], &err), &err);
-        if (v->purpose == FL_TO_CHECK && has_mask(&spec->outputs[i].filters))
-            fl_log(
-                FL_LOG_WARNING, spec->origin,
-                "the mask of '%s' covers that output alone; put it under masks to cover every picture that "
-                "leaves the pipeline",
-                spec->outputs[i].url);
+        if (spec->outputs[i].when == FL_WHEN_MOTION && !fl_pipeline_has_filter(spec, "motion"))
+            note(v, spec,
+                 fl_fail(&err, FL_ERR_USAGE,
+                         "'%s' waits for motion, and nothing looks for it; add motion to the filters",
+                         spec->outputs[i].url),
+                 &err);
+        if (v->purpose == FL_TO_CHECK && fl_chain_has(&spec->outputs[i].filters, "mask"))
+            fl_log(FL_LOG_WARNING, spec->origin,
+                   "the mask of '%s' covers that output alone, and no snapshot, live view or mosaic; put it "
+                   "under masks to cover them all",
+                   spec->outputs[i].url);
     }
 }
 

@@ -67,9 +67,16 @@ static void mark_busy(const fl_output *output)
 
 static fl_status open_sink(fl_output *output, fl_error *err)
 {
-    const fl_pipeline *p = output->pipeline;
-    const fl_sink_request request = { p->spec->name, output->spec, &output->target,      output->layout,
-                                      p->job->stop,  p->is_live,   output->has_delivered };
+    fl_pipeline *p = output->pipeline;
+    const fl_sink_request request = { p->spec->name,
+                                      output->spec,
+                                      &output->target,
+                                      output->layout,
+                                      p->job->stop,
+                                      p->is_live,
+                                      output->has_delivered,
+                                      fl_pipeline_report_clip,
+                                      p };
     mark_busy(output);
     const fl_status status = fl_sink_open(&output->sink, &request, err);
     fl_monitor_idle(p->monitor, FL_STAGE_WRITE, index_of(output));

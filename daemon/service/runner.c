@@ -10,7 +10,12 @@
 
 static const double RESTART_SECONDS = 2;
 
-fl_runner *fl_runner_create(fl_shared_spec *spec, fl_backends *backends, int wake_fd)
+static void post(void *bulletin, const json_t *event)
+{
+    fl_bulletin_post(bulletin, event);
+}
+
+fl_runner *fl_runner_create(fl_shared_spec *spec, fl_backends *backends, fl_bulletin *bulletin, int wake_fd)
 {
     fl_runner *r = calloc(1, sizeof *r);
     fl_monitor *monitor = r ? fl_monitor_create(spec->spec.name) : NULL;
@@ -27,7 +32,10 @@ fl_runner *fl_runner_create(fl_shared_spec *spec, fl_backends *backends, int wak
                        .events = &r->events,
                        .monitor = monitor,
                        .newer_filters = &r->newer_filters,
-                       .waits_for_input = true };
+                       .waits_for_input = true,
+                       .on_event = post,
+                       .context = bulletin };
+    fl_monitor_describe_filters(monitor, &spec->spec);
     return r;
 }
 
@@ -87,6 +95,7 @@ static void *run(void *argument)
 static void start(fl_runner *r)
 {
     fl_monitor_begin_run(r->monitor, !r->has_new_spec);
+    fl_monitor_describe_filters(r->monitor, &r->spec->spec);
     fl_spec_release(atomic_exchange(&r->newer_filters, NULL));
     r->running = fl_spec_hold(r->spec);
     r->start_due = INFINITY;

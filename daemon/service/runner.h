@@ -4,6 +4,7 @@
 #pragma once
 
 #include "pipeline/thread.h"
+#include "service/bulletin.h"
 #include "service/outcome.h"
 
 typedef struct {
@@ -30,7 +31,7 @@ typedef struct {
 } fl_runner;
 
 /* Takes the hold on the spec over. A run that ends writes to the eventfd. NULL if memory ran out. */
-fl_runner *fl_runner_create(fl_shared_spec *spec, fl_backends *backends, int wake_fd);
+fl_runner *fl_runner_create(fl_shared_spec *spec, fl_backends *backends, fl_bulletin *bulletin, int wake_fd);
 /* When it is idle. */
 void fl_runner_destroy(fl_runner *runner);
 

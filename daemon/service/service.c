@@ -18,6 +18,7 @@ struct fl_service {
     fl_backends backends;
     int wake_fd;
     double stuck_seconds;
+    fl_bulletin *bulletin;
     bool has_config, has_lost_gpu;
     pthread_mutex_t lock; /* The driving thread changes the rest only under it. */
     fl_runner **runners;  /* The config's, in its order, and then the retired. */
@@ -36,6 +37,11 @@ fl_status fl_service_create(fl_service **out, fl_error *err)
         free(s);
         return fl_fail(err, FL_ERR_IO, "cannot make an eventfd: %m; raise the limit on open files");
     }
+    s->bulletin = fl_bulletin_create();
+    if (!s->bulletin) {
+        fl_service_destroy(s);
+        return fl_fail_memory(err);
+    }
     *out = s;
     return FL_OK;
 }
@@ -45,6 +51,7 @@ void fl_service_destroy(fl_service *s)
     for (int i = 0; i < s->count; i++)
         fl_runner_destroy(s->runners[i]);
     free(s->runners);
+    fl_bulletin_destroy(s->bulletin);
     fl_backends_close(&s->backends);
     close(s->wake_fd);
     pthread_mutex_destroy(&s->lock);
@@ -68,7 +75,7 @@ static fl_runner *runner_for(fl_service *s, fl_pipeline_spec *spec, tally *t)
         }
     }
     t->added++;
-    return shared ? fl_runner_create(shared, &s->backends, s->wake_fd) : NULL;
+    return shared ? fl_runner_create(shared, &s->backends, s->bulletin, s->wake_fd) : NULL;
 }
 
 void fl_service_apply(fl_service *s, fl_config *config)
@@ -234,6 +241,11 @@ fl_service_summary fl_service_summarise(fl_service *s)
     pthread_mutex_unlock(&s->lock);
     fl_service_visit(s, count_live, &summary.live);
     return summary;
+}
+
+fl_bulletin *fl_service_bulletin(fl_service *s)
+{
+    return s->bulletin;
 }
 
 bool fl_service_is_stuck(fl_service *s, fl_error *what)

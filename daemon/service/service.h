@@ -1,7 +1,8 @@
 /* The set of running pipelines.
- * Threads: one drives it. Any may call the last three functions, as long as it exists. */
+ * Threads: one drives it. Any may call the functions from fl_service_summarise on, as long as it exists. */
 #pragma once
 
+#include "service/bulletin.h"
 #include "service/outcome.h"
 
 typedef struct fl_service fl_service;
@@ -33,5 +34,7 @@ void fl_service_visit(fl_service *service,
                       void (*visit)(void *context, const fl_pipeline_spec *spec,
                                     const fl_pipeline_status *status),
                       void *context);
+/* The service owns it. */
+fl_bulletin *fl_service_bulletin(fl_service *service);
 /* Whether a stage has been busy with one frame for too long; `what` then says which. */
 bool fl_service_is_stuck(fl_service *service, fl_error *what);

@@ -1,6 +1,7 @@
 #include "chain/chain.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 fl_status fl_chain_add(fl_chain *chain, const fl_filter *filter, fl_link **link, fl_error *err)
 {
@@ -69,6 +70,14 @@ void fl_chain_free(fl_chain *chain)
         free(chain->links[i].params);
     }
     chain->count = 0;
+}
+
+bool fl_chain_has(const fl_chain *chain, const char *filter_name)
+{
+    for (int i = 0; i < chain->count; i++)
+        if (strcmp(chain->links[i].filter->name, filter_name) == 0)
+            return true;
+    return false;
 }
 
 const fl_link *fl_chain_deinterlacer(const fl_chain *chain)

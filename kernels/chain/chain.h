@@ -34,6 +34,7 @@ FL_MUST_USE fl_status fl_chain_check(const fl_chain *chain, fl_error *err);
  * be planned before. No plan may be using the chain. A missing or bad file is FL_ERR_USAGE. */
 FL_MUST_USE fl_status fl_chain_load(fl_chain *chain, const fl_surroundings *surroundings, fl_error *err);
 
+bool fl_chain_has(const fl_chain *chain, const char *filter_name);
 /* The first filter that deinterlaces, or NULL. */
 const fl_link *fl_chain_deinterlacer(const fl_chain *chain);
 /* Whether a frame with that flag is to be run twice: see fl_scan. */

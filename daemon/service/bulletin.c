@@ -1,0 +1,68 @@
+#include "service/bulletin.h"
+
+#include <stdlib.h>
+
+#include "pipeline/thread.h"
+
+struct fl_bulletin {
+    pthread_mutex_t lock; /* Over the events too: Jansson marks a value while it copies or prints it. */
+    pthread_cond_t posted;
+    json_t *events[FL_KEPT_EVENTS];
+    int64_t latest;
+};
+
+fl_bulletin *fl_bulletin_create(void)
+{
+    fl_bulletin *bulletin = calloc(1, sizeof *bulletin);
+    if (bulletin) {
+        pthread_mutex_init(&bulletin->lock, NULL);
+        fl_condition_init(&bulletin->posted);
+    }
+    return bulletin;
+}
+
+void fl_bulletin_destroy(fl_bulletin *bulletin)
+{
+    if (!bulletin)
+        return;
+    for (int i = 0; i < FL_KEPT_EVENTS; i++)
+        json_decref(bulletin->events[i]);
+    pthread_cond_destroy(&bulletin->posted);
+    pthread_mutex_destroy(&bulletin->lock);
+    free(bulletin);
+}
+
+void fl_bulletin_post(fl_bulletin *bulletin, const json_t *event)
+{
+    json_t *copy = json_deep_copy(event);
+    if (!copy)
+        return;
+    pthread_mutex_lock(&bulletin->lock);
+    json_t **place = &bulletin->events[++bulletin->latest % FL_KEPT_EVENTS], *oldest = *place;
+    *place = copy;
+    pthread_cond_broadcast(&bulletin->posted);
+    pthread_mutex_unlock(&bulletin->lock);
+    json_decref(oldest);
+}
+
+int64_t fl_bulletin_latest(fl_bulletin *bulletin)
+{
+    pthread_mutex_lock(&bulletin->lock);
+    const int64_t latest = bulletin->latest;
+    pthread_mutex_unlock(&bulletin->lock);
+    return latest;
+}
+
+json_t *fl_bulletin_read(fl_bulletin *bulletin, int64_t *seen, double deadline)
+{
+    json_t *event = NULL;
+    pthread_mutex_lock(&bulletin->lock);
+    while (bulletin->latest <= *seen && fl_condition_wait(&bulletin->posted, &bulletin->lock, deadline)) {
+    }
+    if (bulletin->latest - *seen > FL_KEPT_EVENTS)
+        *seen = bulletin->latest - FL_KEPT_EVENTS;
+    if (bulletin->latest > *seen)
+        event = json_deep_copy(bulletin->events[++*seen % FL_KEPT_EVENTS]);
+    pthread_mutex_unlock(&bulletin->lock);
+    return event;
+}

@@ -1,10 +1,9 @@
 /* The status in Prometheus's text format. It is made from the status's JSON, so the two always agree. */
 #include "http/pages.h"
 
-#include <microhttpd.h>
 #include <string.h>
 
-typedef enum { NUMBER, MILLISECONDS, IS_LIVE, EACH_STATE, EACH_STAGE } reading;
+typedef enum { NUMBER, MILLISECONDS, IS_LIVE, IS_OK, EACH_STATE, EACH_STAGE } reading;
 
 typedef struct {
     const char *name, *key;
@@ -29,6 +28,11 @@ static const metric of_pipelines[] = {
     { "latency_seconds", "latency_ms", MILLISECONDS,
       "Recent time from a decoded frame to its encoded packet" },
     { "stage_seconds", "stage_ms", EACH_STAGE, "Recent time for a frame in each stage" },
+    { "motion", "motion", NUMBER, "1 while a motion filter sees a movement" },
+    { "pipeline_healthy", "health", IS_OK, "0 while a health filter finds a fault" },
+    { "viewers", "viewers", NUMBER, "Live streams that are open" },
+    { "frames_viewed_total", "frames_viewed", NUMBER,
+      "Frames taken for snapshots, live streams and mosaics" },
 };
 
 static const metric of_outputs[] = {
@@ -74,8 +78,9 @@ static void write_samples(FILE *body, const metric *m, const json_t *owner, cons
         for (fl_stage stage = 0; stage < FL_STAGE_COUNT; stage++)
             write_sample(body, m, *labels, "stage", fl_stage_names[stage],
                          json_number_value(json_object_get(value, fl_stage_names[stage])) / 1e3);
-    } else {
-        const bool is_set = json_is_true(value) || strcmp(text, fl_state_names[FL_LIVE]) == 0;
+    } else if (!json_is_null(value)) {
+        const bool is_set =
+            json_is_true(value) || strcmp(text, m->reading == IS_OK ? "ok" : fl_state_names[FL_LIVE]) == 0;
         write_sample(body, m, *labels, NULL, NULL,
                      is_set ? 1 : json_number_value(value) / (m->reading == MILLISECONDS ? 1e3 : 1));
     }
@@ -100,8 +105,10 @@ static void write_for_pipelines(FILE *body, const metric *m, const json_t *pipel
     }
 }
 
-int fl_page_metrics(FILE *body, fl_service *service)
+int fl_page_metrics(fl_request *request)
 {
+    FILE *body = request->body;
+    fl_service *service = request->site->service;
     static const metric build = { "build_info", .help = "The version that is running" },
                         start = { "start_time_seconds", .help = "When the daemon started, since 1970" };
     const fl_error no_labels = { "" };

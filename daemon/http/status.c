@@ -1,8 +1,6 @@
 /* The status, and the two probes. */
 #include "http/pages.h"
 
-#include <microhttpd.h>
-
 #include "pipeline/json.h"
 
 static json_t *describe_outputs(const fl_pipeline_spec *spec, const fl_pipeline_status *status)
@@ -36,7 +34,7 @@ static json_t *name_filters(const fl_pipeline_status *status)
 static void describe_pipeline(void *list, const fl_pipeline_spec *spec, const fl_pipeline_status *status)
 {
     // clang-format off
-    json_array_append_new(list, json_pack("{so ss so sf sI sI sI sf so ss? ss? ss? so si si so so ss? so}",
+    json_array_append_new(list, json_pack("{so ss so sf sI sI sI sf so ss? ss? ss? so si si so so ss? si sI so}",
         "name", fl_json_text(spec->name),
         "state", fl_state_names[status->input.state],
         "reason", fl_json_reason(&status->input.reason),
@@ -55,6 +53,8 @@ static void describe_pipeline(void *list, const fl_pipeline_spec *spec, const fl
         "filters", name_filters(status),
         "motion", status->detects_motion ? json_boolean(status->has_motion) : json_null(),
         "health", status->health,
+        "viewers", status->viewers,
+        "frames_viewed", (json_int_t)status->frames_viewed,
         "outputs", describe_outputs(spec, status)));
     // clang-format on
 }
@@ -69,26 +69,27 @@ json_t *fl_status_json(fl_service *service)
                      summary.is_last_reload_refused, "pipelines", pipelines);
 }
 
-int fl_page_status(FILE *body, fl_service *service)
+int fl_page_status(fl_request *request)
 {
     fl_error err;
-    return fl_json_write_line(body, fl_status_json(service), &err) == FL_OK ? MHD_HTTP_OK
-                                                                            : MHD_HTTP_INTERNAL_SERVER_ERROR;
+    return fl_json_write_line(request->body, fl_status_json(request->site->service), &err) == FL_OK
+               ? MHD_HTTP_OK
+               : MHD_HTTP_INTERNAL_SERVER_ERROR;
 }
 
-int fl_page_health(FILE *body, fl_service *service)
+int fl_page_health(fl_request *request)
 {
     fl_error what;
-    const bool is_stuck = fl_service_is_stuck(service, &what);
-    fputs(is_stuck ? "stuck\n" : "ok\n", body);
+    const bool is_stuck = fl_service_is_stuck(request->site->service, &what);
+    fputs(is_stuck ? "stuck\n" : "ok\n", request->body);
     return is_stuck ? MHD_HTTP_SERVICE_UNAVAILABLE : MHD_HTTP_OK;
 }
 
 /* One camera that is away must not take the others out of service. */
-int fl_page_readiness(FILE *body, fl_service *service)
+int fl_page_readiness(fl_request *request)
 {
-    const fl_service_summary summary = fl_service_summarise(service);
+    const fl_service_summary summary = fl_service_summarise(request->site->service);
     const bool is_ready = summary.live > 0 && !summary.is_stopping;
-    fputs(is_ready ? "ok\n" : summary.is_stopping ? "stopping\n" : "no pipeline is live\n", body);
+    fputs(is_ready ? "ok\n" : summary.is_stopping ? "stopping\n" : "no pipeline is live\n", request->body);
     return is_ready ? MHD_HTTP_OK : MHD_HTTP_SERVICE_UNAVAILABLE;
 }

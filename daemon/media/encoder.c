@@ -16,6 +16,12 @@ enum {
     MAX_FRAME_THREADS = 16,
 };
 
+/* What encoders drop. Without its last duration, a file comes out a frame short. */
+typedef struct {
+    int64_t pts, duration;
+    bool follows_motion;
+} frame_note;
+
 struct fl_encoder {
     fl_encoder_request request;
     fl_encoder_info info;
@@ -23,10 +29,7 @@ struct fl_encoder {
     AVCodecContext *context;
     AVFrame *extras;
     struct SwsContext *converter;
-    /* Encoders drop durations, and without the last one a file comes out a frame short. */
-    struct {
-        int64_t pts, duration;
-    } sent[REMEMBERED_FRAMES];
+    frame_note sent[REMEMBERED_FRAMES];
     int64_t sent_count;
 };
 
@@ -226,24 +229,23 @@ static fl_status convert_on_host(fl_encoder *encoder, AVFrame **frame, fl_error 
     return status;
 }
 
-static int64_t remember_timing(fl_encoder *encoder, const fl_frame *frame)
+static int64_t remember(fl_encoder *encoder, const fl_frame *frame)
 {
     const AVRational from = fl_av_ratio(encoder->request.time_base), to = encoder->context->time_base;
     int64_t pts = av_rescale_q(frame->pts, from, to);
     if (encoder->sent_count > 0)
         pts = FFMAX(pts, encoder->sent[(encoder->sent_count - 1) % REMEMBERED_FRAMES].pts + 1);
-    const int slot = (int)(encoder->sent_count++ % REMEMBERED_FRAMES);
-    encoder->sent[slot].pts = pts;
-    encoder->sent[slot].duration = FFMAX(av_rescale_q(frame->duration, from, to), 1);
+    encoder->sent[encoder->sent_count++ % REMEMBERED_FRAMES] =
+        (frame_note){ pts, FFMAX(av_rescale_q(frame->duration, from, to), 1), frame->follows_motion };
     return pts;
 }
 
-static int64_t recall_duration(const fl_encoder *encoder, int64_t pts)
+static frame_note recall(const fl_encoder *encoder, int64_t pts)
 {
     for (int64_t i = encoder->sent_count - 1; i >= 0 && i >= encoder->sent_count - REMEMBERED_FRAMES; i--)
         if (encoder->sent[i % REMEMBERED_FRAMES].pts == pts)
-            return encoder->sent[i % REMEMBERED_FRAMES].duration;
-    return 0;
+            return encoder->sent[i % REMEMBERED_FRAMES];
+    return (frame_note){ 0 };
 }
 
 static void tag(AVFrame *frame, const AVCodecContext *context)
@@ -269,7 +271,7 @@ fl_status fl_encoder_send(fl_encoder *encoder, fl_frame *frame, bool as_keyframe
     if (!frame)
         return check_encoded(encoder, avcodec_send_frame(encoder->context, NULL), err);
 
-    const int64_t pts = remember_timing(encoder, frame);
+    const int64_t pts = remember(encoder, frame);
     AVFrame *lent = lend(encoder, frame);
     fl_status status = lent ? FL_OK : fl_fail_memory(err);
     if (status == FL_OK && encoder->chosen.packed != encoder->chosen.encoded)
@@ -296,7 +298,9 @@ fl_status fl_encoder_receive(fl_encoder *encoder, fl_packet **packet, fl_error *
     }
     (*packet)->stream_index = FL_ENCODED_TRACK;
     (*packet)->time_base = encoder->context->time_base;
-    (*packet)->duration = recall_duration(encoder, (*packet)->pts);
+    const frame_note note = recall(encoder, (*packet)->pts);
+    (*packet)->duration = note.duration;
+    (*packet)->opaque = note.follows_motion ? encoder : NULL; /* Only ever compared with NULL. */
     return FL_OK;
 }
 

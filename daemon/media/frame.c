@@ -65,8 +65,13 @@ fl_packet_info fl_packet_describe(const fl_packet *packet)
 {
     const double unit = av_q2d(packet->time_base);
     const bool is_video = packet->stream_index == FL_ENCODED_TRACK;
-    return (fl_packet_info){ (double)packet->pts * unit, (double)packet->duration * unit, packet->size,
-                             is_video, is_video && packet->flags & AV_PKT_FLAG_KEY };
+    return (fl_packet_info){ (double)packet->pts * unit,
+                             (double)packet->duration * unit,
+                             packet->size,
+                             packet->data,
+                             is_video,
+                             is_video && packet->flags & AV_PKT_FLAG_KEY,
+                             is_video && packet->opaque };
 }
 
 void fl_packet_confine(fl_packet *packet, double from, double to)

@@ -12,6 +12,7 @@ typedef struct {
     double arrival;        /* When the pipeline got it, by fl_now. */
     bool is_card;          /* It has no picture, and stands in for a frame that did not come. */
     bool follows_break;    /* The camera has been away since the frame before. */
+    bool follows_motion;   /* On its way to an encoder: something has moved since the frame before. */
     fl_scan scan;
     fl_buffer *buffer;       /* What keeps the picture's memory, if anything has to: this, */
     struct AVFrame *decoded; /* or this. */
@@ -38,7 +39,8 @@ enum { FL_ENCODED_TRACK = -1 };
 typedef struct {
     double seconds, duration;
     int bytes;
-    bool is_video, is_keyframe;
+    const uint8_t *data;
+    bool is_video, is_keyframe, follows_motion;
 } fl_packet_info;
 
 fl_packet_info fl_packet_describe(const fl_packet *packet);

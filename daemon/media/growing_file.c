@@ -5,8 +5,6 @@
 
 #include "media/output_file.h"
 
-enum { IO_BUFFER_BYTES = 32 * 1024 };
-
 static int write_at(int fd, const uint8_t *data, size_t bytes, int64_t position)
 {
     for (size_t done = 0; done < bytes;) {
@@ -77,12 +75,8 @@ static int64_t seek(void *opaque, int64_t offset, int whence)
 
 int fl_growing_file_open(fl_growing_file *file)
 {
-    uint8_t *buffer = av_malloc(IO_BUFFER_BYTES);
     file->fd = -1;
-    file->io =
-        buffer ? avio_alloc_context(buffer, IO_BUFFER_BYTES, true, file, NULL, take_bytes, seek) : NULL;
-    if (!file->io)
-        av_free(buffer);
+    file->io = fl_av_io_create(file, take_bytes, seek);
     return file->io ? 0 : AVERROR(ENOMEM);
 }
 
@@ -104,7 +98,6 @@ void fl_growing_file_close(fl_growing_file *file)
         return;
     if (file->fd >= 0)
         close(file->fd);
-    av_free(file->io->buffer);
-    avio_context_free(&file->io);
+    fl_av_io_free(&file->io);
     av_freep(&file->pending);
 }

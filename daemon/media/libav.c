@@ -128,3 +128,21 @@ int fl_av_cuda_device(AVBufferRef **out, fl_backend *backend, fl_stream *stream)
         av_buffer_unref(out);
     return code;
 }
+
+AVIOContext *fl_av_io_create(void *opaque, int (*write)(void *, fl_av_written *, int),
+                             int64_t (*seek)(void *, int64_t, int))
+{
+    const int bytes = 32 * 1024;
+    uint8_t *buffer = av_malloc(bytes);
+    AVIOContext *io = buffer ? avio_alloc_context(buffer, bytes, true, opaque, NULL, write, seek) : NULL;
+    if (!io)
+        av_free(buffer);
+    return io;
+}
+
+void fl_av_io_free(AVIOContext **io)
+{
+    if (*io)
+        av_free((*io)->buffer);
+    avio_context_free(io);
+}

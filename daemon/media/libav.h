@@ -61,6 +61,12 @@ typedef const uint8_t fl_av_written;
 typedef uint8_t fl_av_written;
 #endif
 
+/* Gives what a muxer writes to a callback; `seek` may be NULL. NULL if memory ran out, which freeing takes
+ * too. */
+AVIOContext *fl_av_io_create(void *opaque, int (*write)(void *, fl_av_written *, int),
+                             int64_t (*seek)(void *, int64_t, int));
+void fl_av_io_free(AVIOContext **io);
+
 static inline int64_t fl_av_frame_duration(const AVFrame *frame)
 {
 #if LIBAVUTIL_VERSION_INT >= AV_VERSION_INT(57, 30, 100)

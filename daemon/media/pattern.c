@@ -56,7 +56,7 @@ fl_status fl_pattern_check(const char *pattern, fl_error *err)
     }
     return has_time ? FL_OK
                     : fl_fail(err, FL_ERR_USAGE,
-                              "'%s' would give every segment the same name; put a time in it, such as "
+                              "'%s' would give every file the same name; put a time in it, such as "
                               "%%Y%%m%%d-%%H%%M%%S",
                               pattern);
 }

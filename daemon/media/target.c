@@ -175,8 +175,8 @@ static fl_status find_kind(fl_target *target, const fl_output_spec *spec, fl_err
     if (!fl_output_is_pattern(spec))
         return FL_OK;
     if (!is_path || !muxer_is(target->muxer, RECORDING_MUXERS))
-        return fl_fail(err, FL_ERR_USAGE,
-                       "'%s' cannot be cut into segments; use .mp4, .mkv, .mov or .ts files", spec->url);
+        return fl_fail(err, FL_ERR_USAGE, "'%s' cannot be cut into %s; use .mp4, .mkv, .mov or .ts files",
+                       spec->url, spec->when == FL_WHEN_MOTION ? "clips" : "segments");
     target->kind = FL_TARGET_RECORDING;
     return fl_pattern_check(spec->url, err);
 }

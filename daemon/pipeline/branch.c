@@ -28,6 +28,9 @@ static void enqueue(fl_branch *branch, fl_frame *frame)
     fl_pipeline *p = branch->pipeline;
     const bool is_wanted = !fl_target_takes_one_frame(branch->target) || branch->frames_given == 0;
     branch->frames_given += is_wanted;
+    /* At a low rate, a whole movement may lie between two frames. */
+    frame->follows_motion = p->movements_begun > branch->movements_ended;
+    branch->movements_ended = p->movements_ended;
     if (!is_wanted || !branch->target->muxer) {
         fl_monitor_time_latency(p->monitor, index_of(branch), p->monitor ? fl_now() - frame->arrival : 0);
         fl_frame_free(frame);

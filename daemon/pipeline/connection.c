@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/clock.h"
+#include "pipeline/mosaic.h"
 
 static const double BACKLOG_SECONDS = 0.2, COUNTING_SECONDS = 0.6;
 static const double MOST_CATCHING_UP_SECONDS = 1;
@@ -10,7 +11,9 @@ static const double MOST_CATCHING_UP_SECONDS = 1;
 fl_status fl_connection_open(fl_connection *c, fl_pipeline *p, const atomic_int *stop, fl_error *err)
 {
     *c = (fl_connection){ p, stop, .is_first = p->ready == 0 };
-    FL_TRY(fl_source_open(&c->source, &(fl_source_request){ &p->spec->input, stop, .is_live = true }, err));
+    const fl_source_request request = { &p->spec->input, stop, .is_live = true };
+    FL_TRY(fl_input_is_mosaic(request.spec) ? fl_mosaic_open(&c->source, &request, p->job->views, err)
+                                            : fl_source_open(&c->source, &request, err));
     return fl_feeder_start_source(p, c->source, err);
 }
 

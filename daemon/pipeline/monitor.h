@@ -25,6 +25,8 @@ typedef struct {
     const char *filters[FL_MAX_LINKS + 1]; /* The names of those in the trunk that is in force; then NULL. */
     bool detects_motion, has_motion;
     const char *health; /* What the health filter said last; NULL without one. */
+    int viewers;        /* These two are the view's, which the service adds. */
+    int64_t frames_viewed;
     struct {
         fl_condition condition;
         const char *encoder;

@@ -7,6 +7,7 @@
 #include "media/source.h"
 #include "pipeline/events.h"
 #include "pipeline/monitor.h"
+#include "pipeline/view.h"
 
 /* Moments in a frame's life on the three streams. */
 typedef enum {
@@ -33,6 +34,8 @@ typedef struct {
     fl_progress *progress;
     fl_event_log *events; /* Unless the spec names a file for events. */
     fl_monitor *monitor;
+    fl_view *view;   /* Its own. */
+    fl_views *views; /* Where a mosaic finds the others'. */
     _Atomic(fl_shared_spec *)
         *newer_filters;   /* Any thread may leave a spec here, whose filters then take over. */
     bool waits_for_input; /* A live input that cannot be opened at first is no failure. */

@@ -35,6 +35,8 @@ static fl_plan_request request_for(fl_pipeline *p, const fl_pipeline_spec *filte
             (fl_branch_request){ &filters->outputs[branch->first_output].filters, branch->info->format };
         request.skippable_branches |= (unsigned)(p->is_live && branch->fps > 0) << b;
     }
+    if (p->job->view)
+        fl_view_branch_request(&request);
     return request;
 }
 
@@ -134,7 +136,7 @@ static fl_status follow_format(fl_pipeline *p, const fl_format *input, fl_error 
         fl_monitor_set_filter_problem(p->monitor, NULL, false);
     fl_plan_destroy(p->plan);
     p->plan = NULL;
-    p->request.input = *input;
+    p->request = request_for(p, filters_in_force(p), input);
     const fl_status status = fl_plan_create(&p->plan, &p->request, p->compute, err);
     if (status != FL_ERR_USAGE || !p->is_live)
         return status;

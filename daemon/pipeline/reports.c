@@ -51,11 +51,9 @@ void fl_pipeline_report_clip(void *pipeline, const fl_clip *clip)
 static void report_finding(void *pipeline, const fl_finding *finding)
 {
     fl_pipeline *p = pipeline;
-    const int change =
-        (strcmp(finding->type, "motion_start") == 0) - (strcmp(finding->type, "motion_end") == 0);
-    p->movements += change;
-    if (change)
-        fl_monitor_set_motion(p->monitor, p->movements > 0);
+    p->movements_begun += strcmp(finding->type, "motion_start") == 0;
+    p->movements_ended += strcmp(finding->type, "motion_end") == 0;
+    fl_monitor_set_motion(p->monitor, p->movements_begun > p->movements_ended);
     if (strcmp(finding->type, "health") == 0)
         fl_monitor_set_health(p->monitor, finding->reason);
     fl_pipeline_report(p, p->latest, finding);

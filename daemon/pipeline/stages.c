@@ -88,9 +88,12 @@ static fl_status queue_filters(fl_pipeline *p, fl_slot *slot, const fl_picture *
         download->is_card = slot->shows_card;
         outputs[b] = p->is_direct ? download->picture : fl_picture_in(format, slot->filtered[b].data);
     }
+    fl_plan *plan = slot->shows_card ? p->card.plan : p->plan;
+    if (p->job->view && !fl_view_branch_claim(p, slot, plan, &outputs[p->branch_count]))
+        frame.skipped_branches |= 1U << p->branch_count;
     fl_stream_await(p->compute, slot->upload_done);
     mark(slot, p->compute, FL_MARK_FILTER_START);
-    fl_plan_run(slot->shows_card ? p->card.plan : p->plan, p->compute, &frame);
+    fl_plan_run(plan, p->compute, &frame);
     mark(slot, p->compute, FL_MARK_FILTER_END);
     fl_stream_record(p->compute, slot->filter_done);
     return fl_stream_check(p->compute, err);
@@ -104,6 +107,7 @@ static fl_status queue_download(fl_pipeline *p, fl_slot *slot, fl_error *err)
         if (slot->downloads[b])
             fl_stream_copy(p->download, slot->downloads[b]->buffer->block.data, slot->filtered[b].data,
                            slot->filtered[b].bytes);
+    fl_view_branch_download(p, slot);
     mark(slot, p->download, FL_MARK_DOWNLOAD_END);
     fl_stream_record(p->download, slot->download_done);
     return fl_stream_check(p->download, err);
@@ -190,6 +194,7 @@ static void complete(fl_pipeline *p, fl_slot *slot)
     p->frames_completed += sound && slot->input->scan.part != FL_FIRST_FIELD;
     fl_frame_free(slot->input);
     slot->input = NULL;
+    fl_view_branch_complete(p, slot, sound);
     for (int b = 0; b < p->branch_count; b++) {
         if (!slot->downloads[b])
             continue;
@@ -241,6 +246,8 @@ fl_status fl_stages_start(fl_pipeline *p, const fl_frame *first, fl_error *err)
     if (p->job->on_marks)
         FL_TRY(fl_event_create(p->choice.backend, FL_EVENT_TIMED, &p->epoch, err));
     FL_TRY(fl_planning_start(p, &first->picture.format, err));
+    if (p->job->view)
+        fl_view_set_open(p->job->view, true);
     FL_TRY(fl_thread_start(&p->filter_thread, "fl-filter", run_filter_thread, p, err));
     return fl_thread_start(&p->completion_thread, "fl-complete", run_completion_thread, p, err);
 }
@@ -250,6 +257,8 @@ void fl_stages_finish(fl_pipeline *p)
     fl_ring_close(&p->ring);
     fl_thread_join(&p->filter_thread);
     fl_thread_join(&p->completion_thread);
+    if (p->job->view)
+        fl_view_set_open(p->job->view, false);
     if (p->plan)
         fl_plan_forget(p->plan, fl_pipeline_listener(p));
 }

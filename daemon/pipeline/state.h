@@ -30,7 +30,9 @@ typedef struct {
     fl_block uploaded; /* These two are unused where kernels reach the host's memory. */
     fl_block filtered[FL_MAX_BRANCHES];
     fl_frame *downloads[FL_MAX_BRANCHES]; /* NULL for a branch that skips the frame. */
-    fl_block results;                     /* Pinned: detectors write straight into it. */
+    fl_view_frame *viewed;                /* NULL unless someone watches it. */
+    fl_block viewed_on_device;
+    fl_block results; /* Pinned: detectors write straight into it. */
     fl_event *upload_done, *filter_done, *download_done;
     fl_event *marks[FL_MARK_COUNT];
     bool is_marked, shows_card;
@@ -52,8 +54,9 @@ typedef struct {
     fl_thread thread;
     atomic_bool wants_keyframe;
     int64_t ticks_claimed; /* Filter thread. */
-    int64_t frames_given;  /* Completion thread, like the next three. */
+    int64_t frames_given;  /* Completion thread, like the next four. */
     int64_t next_tick;
+    int64_t movements_ended; /* The pipeline's count, at the frame that was given last. */
     fl_frame *previous;
     fl_patience patience;
     fl_timer encoding; /* Its own thread, like the next. */
@@ -121,7 +124,7 @@ struct fl_pipeline {
     atomic_llong frames_dropped;
     int64_t frames_completed; /* Completion thread, like the next two and the three streams' timers. */
     fl_moment latest;
-    int movements; /* Begun and not yet ended, in all motion filters. */
+    int64_t movements_begun, movements_ended; /* In all motion filters together. */
     fl_timer timers[FL_STAGE_DOWNLOAD + 1];
 
     atomic_bool failed, has_lost_events;
@@ -194,6 +197,13 @@ void fl_branch_give(fl_branch *branch, fl_frame *frame);
 /* After the last frame. */
 void fl_branch_end(fl_branch *branch);
 void fl_branch_free(fl_branch *branch);
+
+/* view_branch.c, for a job with a view. The first adds the branch; the others are for the filter and
+ * completion threads. The claim gives the branch's output, and is false if the frame is to skip it. */
+void fl_view_branch_request(fl_plan_request *request);
+bool fl_view_branch_claim(fl_pipeline *pipeline, fl_slot *slot, const fl_plan *plan, fl_picture *output);
+void fl_view_branch_download(fl_pipeline *pipeline, const fl_slot *slot);
+void fl_view_branch_complete(fl_pipeline *pipeline, fl_slot *slot, bool is_sound);
 
 /* writer.c: an output's queue and thread. */
 FL_MUST_USE fl_status fl_writer_start(fl_output *output, fl_error *err);

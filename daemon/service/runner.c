@@ -15,26 +15,31 @@ static void post(void *bulletin, const json_t *event)
     fl_bulletin_post(bulletin, event);
 }
 
-fl_runner *fl_runner_create(fl_shared_spec *spec, fl_backends *backends, fl_bulletin *bulletin, int wake_fd)
+fl_runner *fl_runner_create(fl_shared_spec *spec, fl_commons *commons)
 {
     fl_runner *r = calloc(1, sizeof *r);
     fl_monitor *monitor = r ? fl_monitor_create(spec->spec.name) : NULL;
-    if (!monitor) {
+    fl_view *view = monitor ? fl_views_hold(&commons->views, spec->spec.name) : NULL;
+    if (!view) {
+        fl_monitor_destroy(monitor);
         free(r);
         fl_spec_release(spec);
         return NULL;
     }
     r->spec = spec;
     r->monitor = monitor;
-    r->wake_fd = wake_fd;
-    r->job = (fl_job){ backends,
+    r->view = view;
+    r->wake_fd = commons->wake_fd;
+    r->job = (fl_job){ &commons->backends,
                        &r->stop,
                        .events = &r->events,
                        .monitor = monitor,
+                       .view = view,
+                       .views = &commons->views,
                        .newer_filters = &r->newer_filters,
                        .waits_for_input = true,
                        .on_event = post,
-                       .context = bulletin };
+                       .context = commons->bulletin };
     fl_monitor_describe_filters(monitor, &spec->spec);
     return r;
 }
@@ -44,6 +49,7 @@ void fl_runner_destroy(fl_runner *r)
     fl_spec_release(r->newer_filters);
     fl_spec_release(r->spec);
     fl_monitor_destroy(r->monitor);
+    fl_view_release(r->view);
     free(r);
 }
 

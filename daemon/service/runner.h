@@ -1,15 +1,24 @@
 /* One pipeline of a service, through its runs: it starts again after a change that filters alone cannot make,
  * and a live one also after a failure that may pass. Threads: the service's; each run has a thread of its
- * own. Any may read the monitor. */
+ * own. Any may use the monitor and the view. */
 #pragma once
 
 #include "pipeline/thread.h"
 #include "service/bulletin.h"
 #include "service/outcome.h"
 
+/* What a service's runners share. It outlives them. */
+typedef struct {
+    fl_backends backends;
+    fl_views views;
+    fl_bulletin *bulletin;
+    int wake_fd; /* An eventfd, to which a run that ends writes. */
+} fl_commons;
+
 typedef struct {
     fl_shared_spec *spec; /* The newest. */
     fl_monitor *monitor;
+    fl_view *view;
     bool is_retired; /* It is no longer in the config, and goes once its run has ended. */
     fl_exit result;
 
@@ -30,8 +39,8 @@ typedef struct {
     fl_error error;
 } fl_runner;
 
-/* Takes the hold on the spec over. A run that ends writes to the eventfd. NULL if memory ran out. */
-fl_runner *fl_runner_create(fl_shared_spec *spec, fl_backends *backends, fl_bulletin *bulletin, int wake_fd);
+/* Takes the hold on the spec over. NULL if memory ran out. */
+fl_runner *fl_runner_create(fl_shared_spec *spec, fl_commons *commons);
 /* When it is idle. */
 void fl_runner_destroy(fl_runner *runner);
 

@@ -15,10 +15,8 @@ enum { TEND_MS = 50 };
 static const double STOP_SECONDS = 2.3;
 
 struct fl_service {
-    fl_backends backends;
-    int wake_fd;
+    fl_commons commons;
     double stuck_seconds;
-    fl_bulletin *bulletin;
     bool has_config, has_lost_gpu;
     pthread_mutex_t lock; /* The driving thread changes the rest only under it. */
     fl_runner **runners;  /* The config's, in its order, and then the retired. */
@@ -31,14 +29,18 @@ fl_status fl_service_create(fl_service **out, fl_error *err)
     fl_service *s = malloc(sizeof *s);
     if (!s)
         return fl_fail_memory(err);
-    *s = (fl_service){ FL_BACKENDS_INIT, eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK), fl_systemd_stuck_seconds(),
-                       .lock = PTHREAD_MUTEX_INITIALIZER, .summary.started = fl_wall_now() };
-    if (s->wake_fd < 0) {
+    *s = (fl_service){ { FL_BACKENDS_INIT,
+                         { PTHREAD_MUTEX_INITIALIZER },
+                         .wake_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK) },
+                       fl_systemd_stuck_seconds(),
+                       .lock = PTHREAD_MUTEX_INITIALIZER,
+                       .summary.started = fl_wall_now() };
+    if (s->commons.wake_fd < 0) {
         free(s);
         return fl_fail(err, FL_ERR_IO, "cannot make an eventfd: %m; raise the limit on open files");
     }
-    s->bulletin = fl_bulletin_create();
-    if (!s->bulletin) {
+    s->commons.bulletin = fl_bulletin_create();
+    if (!s->commons.bulletin) {
         fl_service_destroy(s);
         return fl_fail_memory(err);
     }
@@ -51,9 +53,9 @@ void fl_service_destroy(fl_service *s)
     for (int i = 0; i < s->count; i++)
         fl_runner_destroy(s->runners[i]);
     free(s->runners);
-    fl_bulletin_destroy(s->bulletin);
-    fl_backends_close(&s->backends);
-    close(s->wake_fd);
+    fl_bulletin_destroy(s->commons.bulletin);
+    fl_backends_close(&s->commons.backends);
+    close(s->commons.wake_fd);
     pthread_mutex_destroy(&s->lock);
     free(s);
 }
@@ -75,7 +77,7 @@ static fl_runner *runner_for(fl_service *s, fl_pipeline_spec *spec, tally *t)
         }
     }
     t->added++;
-    return shared ? fl_runner_create(shared, &s->backends, s->bulletin, s->wake_fd) : NULL;
+    return shared ? fl_runner_create(shared, &s->commons) : NULL;
 }
 
 void fl_service_apply(fl_service *s, fl_config *config)
@@ -138,7 +140,8 @@ static int tend_runners(fl_service *s)
     for (int i = s->count - 1; i >= 0; i--) {
         fl_runner *runner = s->runners[i];
         fl_error err;
-        if (fl_runner_tend(runner) && !s->has_lost_gpu && fl_backends_check(&s->backends, &err) != FL_OK) {
+        if (fl_runner_tend(runner) && !s->has_lost_gpu &&
+            fl_backends_check(&s->commons.backends, &err) != FL_OK) {
             fl_log(FL_LOG_ERROR, NULL, "the GPU is lost to this process, which therefore ends: %s", err.text);
             s->has_lost_gpu = true;
         }
@@ -156,8 +159,8 @@ static int tend_runners(fl_service *s)
 static void wait_a_moment(const fl_service *s)
 {
     eventfd_t unused;
-    if (poll(&(struct pollfd){ s->wake_fd, POLLIN }, 1, TEND_MS) > 0)
-        eventfd_read(s->wake_fd, &unused);
+    if (poll(&(struct pollfd){ s->commons.wake_fd, POLLIN }, 1, TEND_MS) > 0)
+        eventfd_read(s->commons.wake_fd, &unused);
 }
 
 bool fl_service_tend(fl_service *s)
@@ -223,6 +226,8 @@ void fl_service_visit(fl_service *s,
     for (int i = 0; i < s->summary.pipelines; i++) {
         fl_pipeline_status status;
         fl_monitor_read(s->runners[i]->monitor, &status);
+        status.viewers = fl_view_count_viewers(s->runners[i]->view, 0);
+        status.frames_viewed = fl_view_frames_shown(s->runners[i]->view);
         visit(context, &s->runners[i]->spec->spec, &status);
     }
     pthread_mutex_unlock(&s->lock);
@@ -243,9 +248,25 @@ fl_service_summary fl_service_summarise(fl_service *s)
     return summary;
 }
 
+fl_view *fl_service_hold_view(fl_service *s, const char *name, fl_condition *input)
+{
+    fl_view *view = NULL;
+    pthread_mutex_lock(&s->lock);
+    for (int i = 0; !view && i < s->summary.pipelines; i++) {
+        if (strcmp(s->runners[i]->spec->spec.name, name) != 0)
+            continue;
+        fl_pipeline_status status;
+        fl_monitor_read(s->runners[i]->monitor, &status);
+        *input = status.input;
+        view = fl_view_hold(s->runners[i]->view);
+    }
+    pthread_mutex_unlock(&s->lock);
+    return view;
+}
+
 fl_bulletin *fl_service_bulletin(fl_service *s)
 {
-    return s->bulletin;
+    return s->commons.bulletin;
 }
 
 bool fl_service_is_stuck(fl_service *s, fl_error *what)

@@ -34,6 +34,8 @@ void fl_service_visit(fl_service *service,
                       void (*visit)(void *context, const fl_pipeline_spec *spec,
                                     const fl_pipeline_status *status),
                       void *context);
+/* NULL if no enabled pipeline has that name. The caller releases it before the service is destroyed. */
+fl_view *fl_service_hold_view(fl_service *service, const char *name, fl_condition *input);
 /* The service owns it. */
 fl_bulletin *fl_service_bulletin(fl_service *service);
 /* Whether a stage has been busy with one frame for too long; `what` then says which. */

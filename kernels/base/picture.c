@@ -42,6 +42,13 @@ int fl_plane_count(const fl_format *format)
     return count;
 }
 
+double fl_displayed_shape(const fl_format *format)
+{
+    const fl_ratio pixel = format->pixel_shape;
+    return (double)format->width / format->height *
+           (pixel.num > 0 && pixel.den > 0 ? (double)pixel.num / pixel.den : 1);
+}
+
 fl_plane fl_plane_shape(const fl_format *format, int plane)
 {
     fl_plane shape = { 0 };

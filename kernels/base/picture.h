@@ -159,6 +159,8 @@ fl_place fl_component_place(const fl_format *format, int component);
 int fl_component_width(const fl_format *format, int component);
 int fl_component_height(const fl_format *format, int component);
 int fl_plane_count(const fl_format *format);
+/* Width over height, as a player shows it. */
+double fl_displayed_shape(const fl_format *format);
 
 /* A plane's size and our pitch for it, with no memory yet. */
 fl_plane fl_plane_shape(const fl_format *format, int plane);

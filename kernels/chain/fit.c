@@ -2,13 +2,6 @@
 
 #include <math.h>
 
-double fl_displayed_shape(const fl_format *format)
-{
-    const fl_ratio pixel = format->pixel_shape;
-    return (double)format->width / format->height *
-           (pixel.num > 0 && pixel.den > 0 ? (double)pixel.num / pixel.den : 1);
-}
-
 /* A side ends with a whole chroma sample, and a gap of one pixel is only rounding. */
 static fl_length side_within(double wanted, int most, int chroma_shift)
 {

@@ -79,8 +79,6 @@ static inline size_t fl_staging_stride(const fl_step *step)
     return fl_round_up(step->staging_bytes, FL_PITCH_MULTIPLE);
 }
 
-/* Width over height, as a player shows it. */
-double fl_displayed_shape(const fl_format *format);
 /* Scales to the largest size that keeps the displayed shape, and pads the rest with black. */
 fl_fit fl_fit_for(const fl_format *in, const fl_format *out);
 

@@ -109,6 +109,11 @@ fl_status fl_plan_create(fl_plan **out, const fl_plan_request *request, fl_strea
     return status;
 }
 
+const fl_plan_request *fl_plan_describe(const fl_plan *plan)
+{
+    return &plan->request;
+}
+
 void fl_plan_destroy(fl_plan *plan)
 {
     if (!plan)

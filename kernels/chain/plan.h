@@ -8,7 +8,7 @@
 #include "backend/memory.h"
 #include "chain/chain.h"
 
-enum { FL_MAX_BRANCHES = 16 };
+enum { FL_MAX_BRANCHES = 17 };
 
 typedef struct fl_plan fl_plan;
 
@@ -50,6 +50,8 @@ typedef struct {
 FL_MUST_USE fl_status fl_plan_create(fl_plan **out, const fl_plan_request *request, fl_stream *stream,
                                      fl_error *err);
 void fl_plan_destroy(fl_plan *plan);
+
+const fl_plan_request *fl_plan_describe(const fl_plan *plan);
 
 /* Queues one frame. */
 void fl_plan_run(fl_plan *plan, fl_stream *stream, const fl_plan_frame *frame);

@@ -5,6 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/log.h"
 #include "http/dashboard.h"
 #include "http/pages.h"
@@ -215,6 +216,10 @@ void fl_http_stop(fl_http *http)
     if (!http)
         return;
     http->site.is_closing = true;
+    /* Streams get a moment to end in good order, which a stalled one never does. */
+    for (const double deadline = fl_now() + 2 * FL_WAIT_SLICE_SECONDS;
+         http->site.streams > 0 && fl_now() < deadline;)
+        nanosleep(&(struct timespec){ .tv_nsec = 5000000 }, NULL);
     if (http->daemon)
         MHD_stop_daemon(http->daemon);
     free(http->token);

@@ -15,6 +15,7 @@ import subprocess
 import threading
 import time
 import urllib.error
+import urllib.parse
 import urllib.request
 from pathlib import Path
 
@@ -95,6 +96,20 @@ def numbers_in(path):
     raw = ffmpeg("-xerror -i", f"file:{path}", "-an", "-vf", READ_BARS, "-vsync", "passthrough",
                  "-enc_time_base", "1:90000", "-f", "rawvideo", "-")
     return [number_of(line) for line in np.frombuffer(raw, np.uint8).reshape(-1, 4 * (BITS + 1))]
+
+
+def paced(clip):
+    return {"url": clip, "live": True}
+
+
+def small_disk(folder):
+    """A wrapper that gives a command a file system of its own at the folder."""
+    wrapper = ["unshare", "--user", "--map-root-user", "--mount", "sh", "-c",
+               f'mount -t tmpfs -o size=4m disk {folder} && exec "$@"', "sh"]
+    os.mkdir(folder)
+    if subprocess.run([*wrapper, "true"], stderr=subprocess.DEVNULL).returncode:
+        pytest.skip("a full disk needs user namespaces, which this host does not allow")
+    return wrapper
 
 
 def recording(folder="rec", extension="mp4", **more):
@@ -308,18 +323,30 @@ class Daemon(Process):
             super().__init__([*wrapper, PROGRAM, "run", "live.conf"], stderr=log, env=os.environ | (env or {}))
         wait_for(lambda: "/api/status" in self.log() or not self.is_running())
         assert self.is_running(), self.log()
-        wait_for(lambda: len(self.status()["pipelines"]) == len(pipelines))
+        wait_for(lambda: len(self.status()["pipelines"]) == sum(each.get("enabled", True) for each in pipelines))
 
     def log(self):
         return self.log_path.read_text(errors="replace")
 
+    def url(self, path):
+        return f"http://127.0.0.1:{self.port}{path}"
+
+    def open(self, path, headers=None, method="GET"):
+        own = {"Authorization": f"Bearer {self.token}"} if self.token else {}
+        return HTTP.open(urllib.request.Request(self.url(path), None, own if headers is None else headers,
+                                                method=method), timeout=30)
+
+    def snapshot(self, name, query=""):
+        """The file that it is saved in."""
+        with self.open(f"/snapshot/{urllib.parse.quote(name)}.jpg{query}") as reply:
+            assert reply.headers.get_content_type() == "image/jpeg"
+            Path("snapshot.jpg").write_bytes(reply.read())
+        return "snapshot.jpg"
+
     def get(self, path, headers=None, method="GET"):
         """The status and the body."""
-        own = {"Authorization": f"Bearer {self.token}"} if self.token else {}
-        request = urllib.request.Request(f"http://127.0.0.1:{self.port}{path}", None,
-                                         own if headers is None else headers, method=method)
         try:
-            with HTTP.open(request, timeout=30) as reply:
+            with self.open(path, headers, method) as reply:
                 return reply.status, reply.read().decode()
         except urllib.error.HTTPError as refusal:
             return refusal.code, refusal.read().decode()

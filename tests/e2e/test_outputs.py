@@ -4,7 +4,6 @@ import os
 import re
 import shutil
 import signal
-import subprocess
 import time
 from pathlib import Path
 
@@ -12,16 +11,12 @@ import numpy as np
 import pytest
 from harness import convert, frame_times, framelathe, probe, refused, tracks, video
 from live import (FPS, Camera, Daemon, Relay, Server, Viewer, assert_unbroken, free_port, has_srt, need_srt,
-                  numbers_in, recorded, recording, segments, slow_filter, wait_for, write_config)
+                  numbers_in, paced, recorded, recording, segments, slow_filter, small_disk, wait_for, write_config)
 
 pytestmark = pytest.mark.live
 # Fills a stalled link's buffers within a second or two.
 HEAVY = {"codec": "libx264", "preset": "ultrafast", "bitrate": "40M",
          "codec_options": {"x264-params": "nal-hrd=cbr", "maxrate": "40M", "bufsize": "2M"}}
-
-
-def paced(clip):
-    return {"url": clip, "live": True}
 
 
 def keyframe_times(path):
@@ -150,16 +145,6 @@ def test_a_kill_loses_under_two_seconds_and_every_file_plays(own, clips, backend
     daemon.process.wait()
     for folder in ("rec", "mkv", "ts", "one"):
         assert_unbroken(recorded(folder), frames - 2 * FPS)
-
-
-def small_disk(folder):
-    """A wrapper that gives a command a file system of its own at the folder."""
-    wrapper = ["unshare", "--user", "--map-root-user", "--mount", "sh", "-c",
-               f'mount -t tmpfs -o size=4m disk {folder} && exec "$@"', "sh"]
-    os.mkdir(folder)
-    if subprocess.run([*wrapper, "true"], stderr=subprocess.DEVNULL).returncode:
-        pytest.skip("a full disk needs user namespaces, which this host does not allow")
-    return wrapper
 
 
 @pytest.mark.sanitized

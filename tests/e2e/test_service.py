@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from harness import PROGRAM, ROOT, framelathe, refused, samples, write_picture
+from harness import PROGRAM, ROOT, framelathe, refused, samples, video, write_picture
 from live import (FPS, Camera, Daemon, Process, Relay, Server, assert_unbroken, free_port, need, numbers_in,
                   recorded, recording, wait_for, write_config)
 
@@ -286,11 +286,13 @@ def test_a_token_guards_all_but_the_probes(own):
     def basic(login):
         return {"Authorization": "Basic " + base64.b64encode(login.encode()).decode()}
 
-    for path in ("/api/status", "/metrics", "/"):
+    for path in ("/api/status", "/metrics", "/", "/dashboard/a.js", "/api/events", "/snapshot/tiny.jpg",
+                 "/live/tiny.mp4", "/live/tiny.ts", "/live/tiny.mjpeg", "/healthz/../snapshot/tiny.jpg"):
         for headers in ({}, {"Authorization": "Bearer s3cre"}, {"Authorization": "Bearer s3crets3cret"},
                         {"Authorization": "Bearer "}, basic("s3cret:")):
             assert daemon.get(path, headers)[0] == 401
     assert daemon.get("/metrics", basic("anyone:s3cret") | {"Host": "nvr.example"})[0] == 200
+    assert video(daemon.snapshot("tiny"))["width"] == 64
     assert daemon.get("/healthz", {}) == daemon.get("/readyz", {}) == (200, "ok\n")
     address = ("--address", f"127.0.0.1:{daemon.port}")
     refused("status", *address, status=1, says="--token-file")
@@ -303,6 +305,7 @@ def test_without_a_token_only_loopback_is_served(own):
     for host, code in (("localhost", 200), ("[::1]:80", 200), ("127.0.0.1:1", 200), ("nvr.example", 403),
                        ("127.0.0.1.example", 403), ("localhost.example:80", 403)):
         assert daemon.get("/api/status", {"Host": host})[0] == code
+    assert daemon.get("/snapshot/tiny.jpg", {"Host": "nvr.example"})[0] == 403
     for listen, says in (("0.0.0.0:8750", "add a token_file"), ("[::]:8750", "add a token_file"),
                          ("8750", "IP address"), ("127.0.0.1:87500", "IP address")):
         refused("check", write_config([TINY], "other.conf", http={"listen": listen}), status=2, says=says)

@@ -95,7 +95,7 @@ static fl_status load(const void *given, const fl_surroundings *surroundings, vo
 static void unload(void *given)
 {
     loaded *files = given;
-    free(files->font.file.data);
+    fl_font_free(&files->font);
     fl_zone_free(files->zone);
     free(files->name);
     free(files->path);

@@ -1,14 +1,29 @@
 #include "filters/text/font.h"
 
 #include <fontconfig/fontconfig.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
+#include "base/clock.h"
 #include "filters/text/typesetter.h"
 
 enum { MAX_FONT_BYTES = 128 << 20 };
+/* A config's cameras, or a mosaic's cards, ask for one family many times in a row. Each search would take
+ * longer than a frame, and each copy of the file most of a megabyte. */
+static const double SHARING_SECONDS = 1;
+
+typedef struct fl_shared_font {
+    fl_font font;
+    int holders;
+    double found;
+    char named[];
+} shared_font;
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* Over the next, and every count of holders. */
+static shared_font *latest;
 
 static bool is_one_of(const char *word, const char *const *list)
 {
@@ -97,14 +112,46 @@ static fl_status load_family(fl_font *font, const char *named, fl_error *err)
     return status;
 }
 
+/* With the lock held. */
+static fl_status share_family(fl_font *font, const char *named, fl_error *err)
+{
+    if (!latest || strcmp(latest->named, named) != 0 || fl_now() - latest->found > SHARING_SECONDS) {
+        FL_TRY(load_family(font, named, err));
+        latest = malloc(sizeof *latest + strlen(named) + 1);
+        if (!latest)
+            return fl_fail_memory(err);
+        *latest = (shared_font){ *font, .found = fl_now() };
+        memcpy(latest->named, named, strlen(named) + 1);
+    }
+    *font = latest->font;
+    font->shared = latest;
+    latest->holders++;
+    return FL_OK;
+}
+
 fl_status fl_font_load(fl_font *font, const char *named, const fl_surroundings *surroundings, fl_error *err)
 {
     *font = (fl_font){ 0 };
-    if (!names_file(named))
-        return load_family(font, named, err);
+    if (!names_file(named)) {
+        pthread_mutex_lock(&lock);
+        const fl_status status = share_family(font, named, err);
+        pthread_mutex_unlock(&lock);
+        return status;
+    }
     char *path;
     FL_TRY(fl_surroundings_path(surroundings, named, &path, err));
     const fl_status status = read_font(font, path, err);
     free(path);
     return status;
+}
+
+void fl_font_free(fl_font *font)
+{
+    pthread_mutex_lock(&lock);
+    if (!font->shared || --font->shared->holders == 0) {
+        latest = latest == font->shared ? NULL : latest;
+        free(font->file.data);
+        free(font->shared);
+    }
+    pthread_mutex_unlock(&lock);
 }

@@ -9,7 +9,7 @@ LAYERS = ["daemon/cli", "daemon/http", "daemon/service", "daemon/pipeline", "dae
           "kernels/chain", "kernels/filters", "kernels/common", "kernels/backend", "kernels/base"]
 LIBRARIES = {"libav": {"daemon/media"}, "libsw": {"daemon/media"}, "libconfig": {"daemon/config"},
              "cuda_": {"kernels/backend", "kernels/common"}, "jansson": set(LAYERS[:6]),
-             "microhttpd": {"daemon/http"}, "systemd": {"daemon/service"},
+             "microhttpd": {"daemon/http"}, "systemd": {"daemon/service"}, "mosquitto": {"daemon/service"},
              "freetype": {"kernels/filters"}, "hb": {"kernels/filters"}, "fontconfig": {"kernels/filters"}}
 
 

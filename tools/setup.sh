@@ -5,7 +5,7 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 # shellcheck disable=SC2034 # For the scripts that source this.
 for_building=(build-essential meson ninja-build pkg-config libavcodec-dev libavformat-dev libswscale-dev libconfig-dev
     libswresample-dev libjansson-dev libmicrohttpd-dev libsystemd-dev libfreetype-dev libharfbuzz-dev libfontconfig-dev
-    fonts-dejavu-core tzdata)
+    libmosquitto-dev fonts-dejavu-core tzdata)
 
 say() {
     printf '\n== %s\n' "$*" >&2

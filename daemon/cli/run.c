@@ -5,6 +5,7 @@
 #include "cli/command.h"
 #include "http/server.h"
 #include "pipeline/validate.h"
+#include "service/mqtt.h"
 #include "service/signals.h"
 #include "service/systemd.h"
 
@@ -14,6 +15,7 @@ typedef struct {
     fl_service *service;
     fl_http_spec http_spec;
     fl_http *http;
+    fl_mqtt *mqtt;
     fl_systemd systemd;
 } running;
 
@@ -47,8 +49,12 @@ static fl_status load(running *r, fl_purpose purpose)
         status = move_socket(r, &config.http);
     if (status == FL_OK && !r->keeps_log_level)
         fl_log_set_level((fl_log_level)config.log_level);
-    if (status == FL_OK)
+    if (status == FL_OK) {
+        fl_error err;
         fl_service_apply(r->service, &config);
+        if (fl_mqtt_apply(&r->mqtt, &config.mqtt, r->service, &err) != FL_OK)
+            fl_log(FL_LOG_ERROR, NULL, "there is no MQTT until the next reload: %s", err.text);
+    }
     fl_config_free(&config);
     return status;
 }
@@ -98,6 +104,7 @@ static int run(const fl_command *command, char **words)
         return fl_exit_with(status, &err);
     prepare_for_months();
     const fl_exit result = serve(&r);
+    fl_mqtt_stop(r.mqtt);
     fl_http_stop(r.http);
     fl_http_spec_free(&r.http_spec);
     fl_service_destroy(r.service);

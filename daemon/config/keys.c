@@ -15,6 +15,24 @@ const fl_option fl_http_keys[] = {
     { 0 },
 };
 
+const fl_option fl_mqtt_keys[] = {
+    { FL_OPTION_TEXT(fl_mqtt_spec, url), .help = "The broker, as mqtt://host:port or mqtts://host:port" },
+    { FL_OPTION_TEXT(fl_mqtt_spec, ca_file), .help = "The certificates to trust, in place of the system's" },
+    { FL_OPTION_TEXT(fl_mqtt_spec, prefix), .help = "What this daemon's topics start with" },
+    { FL_OPTION_SWITCH(fl_mqtt_spec, discovery),
+      .help = "Announce each pipeline's sensors to Home Assistant" },
+    { FL_OPTION_TEXT(fl_mqtt_spec, discovery_prefix), .help = "Where Home Assistant looks for them" },
+    { 0 },
+};
+
+const fl_option fl_mqtt_access_keys[] = {
+    { FL_OPTION_TEXT(fl_access_spec, user), .help = "The user name at the broker" },
+    { FL_OPTION_TEXT(fl_access_spec, password_file), .help = "A file with that user's password" },
+    { FL_OPTION_REAL(fl_access_spec, timeout), .min = 1, .max = 3600, .initial = 10,
+      .help = "Seconds without an answer after which the connection is given up and made anew" },
+    { 0 },
+};
+
 const fl_option fl_pipeline_keys[] = {
     { FL_OPTION_TEXT(fl_pipeline_spec, name),
       .help = "Names the pipeline in logs, and replaces {name} in URLs" },

@@ -7,6 +7,7 @@
 #include "base/log.h"
 #include "chain/registry.h"
 #include "config/mosaic.h"
+#include "config/mqtt.h"
 #include "config/places.h"
 #include "config/settings.h"
 
@@ -237,9 +238,11 @@ static void read_http(fl_loader *loader, config_setting_t *group, fl_http_spec *
 static void read_root(fl_loader *loader, config_setting_t *root, fl_config *config)
 {
     fl_read_group(loader, root, "the config", (fl_binding[]){ { fl_config_keys, config }, { 0 } },
-                  (const char *[]){ "pipelines", "defaults", "http", NULL });
+                  (const char *[]){ "pipelines", "defaults", "http", "mqtt", NULL });
     if (config_setting_get_member(root, "http"))
         read_http(loader, config_setting_get_member(root, "http"), &config->http);
+    if (config_setting_get_member(root, "mqtt"))
+        fl_read_mqtt(loader, config_setting_get_member(root, "mqtt"), &config->mqtt);
     config_setting_t *pipelines = config_setting_get_member(root, "pipelines");
     config_setting_t *defaults = config_setting_get_member(root, "defaults");
     const bool defaults_usable = !defaults || defaults_are_usable(loader, defaults);
@@ -292,6 +295,7 @@ int fl_config_load(fl_config *config, const char *path)
     } else {
         read_root(&loader, config_root_setting(&parsed), config);
         fl_check_mosaic_cycles(&loader, config);
+        fl_check_mqtt_names(&loader, config);
     }
     config_destroy(&parsed);
     fl_config_text_free(&loader.text);

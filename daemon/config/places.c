@@ -120,3 +120,12 @@ fl_status fl_places_resolve_http(fl_http_spec *spec, const char *config_path, fl
     FL_TRY(resolve_secret(&spec->token_file, &p, err));
     return spec->token_file ? fl_secret_read(&spec->token, spec->token_file, err) : FL_OK;
 }
+
+fl_status fl_places_resolve_mqtt(fl_mqtt_spec *spec, const char *config_path, fl_error *err)
+{
+    places p;
+    find_places(&p, NULL, config_path);
+    p.is_enabled = true;
+    FL_TRY(resolve_secret(&spec->ca_file, &p, err));
+    return resolve_login(&spec->access, spec->url, &p, err);
+}

@@ -51,12 +51,21 @@ void fl_http_spec_free(fl_http_spec *spec)
     spec->token = NULL;
 }
 
+void fl_mqtt_spec_free(fl_mqtt_spec *spec)
+{
+    fl_options_free(fl_mqtt_keys, spec);
+    free_access(&spec->access);
+    free(spec->host);
+    *spec = (fl_mqtt_spec){ 0 };
+}
+
 void fl_config_free(fl_config *config)
 {
     for (int i = 0; i < config->pipeline_count; i++)
         fl_pipeline_spec_free(&config->pipelines[i]);
     free(config->pipelines);
     fl_http_spec_free(&config->http);
+    fl_mqtt_spec_free(&config->mqtt);
     *config = (fl_config){ 0 };
 }
 
@@ -103,6 +112,11 @@ bool fl_http_specs_equal(const fl_http_spec *a, const fl_http_spec *b)
 static bool access_equal(const fl_access_spec *a, const fl_access_spec *b)
 {
     return fl_options_equal(fl_access_keys, a, b) && secrets_equal(a->password, b->password);
+}
+
+bool fl_mqtt_specs_equal(const fl_mqtt_spec *a, const fl_mqtt_spec *b)
+{
+    return fl_options_equal(fl_mqtt_keys, a, b) && access_equal(&a->access, &b->access);
 }
 
 bool fl_outputs_encode_alike(const fl_output_spec *a, const fl_output_spec *b)

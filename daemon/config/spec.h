@@ -90,15 +90,28 @@ typedef struct {
 } fl_http_spec;
 
 typedef struct {
+    char *url; /* NULL for no broker. */
+    char *ca_file, *prefix, *discovery_prefix;
+    bool discovery;
+    fl_access_spec access;
+    /* These are not keys, but parts of the URL. */
+    char *host;
+    int port;
+    bool uses_tls;
+} fl_mqtt_spec;
+
+typedef struct {
     int log_level; /* An fl_log_level. */
     fl_http_spec http;
+    fl_mqtt_spec mqtt;
     fl_pipeline_spec *pipelines;
     int pipeline_count;
 } fl_config;
 
 /* The plain keys of each struct. Those with a flag are options of `convert` too. */
 extern const fl_option fl_config_keys[], fl_pipeline_keys[], fl_ring_keys[], fl_input_keys[],
-    fl_output_keys[], fl_encoding_keys[], fl_access_keys[], fl_tiling_keys[], fl_http_keys[];
+    fl_output_keys[], fl_encoding_keys[], fl_access_keys[], fl_tiling_keys[], fl_http_keys[], fl_mqtt_keys[],
+    fl_mqtt_access_keys[];
 
 /* Sets the defaults, for every possible output too. */
 void fl_pipeline_spec_init(fl_pipeline_spec *spec);
@@ -106,6 +119,8 @@ void fl_pipeline_spec_free(fl_pipeline_spec *spec);
 void fl_config_free(fl_config *config);
 void fl_http_spec_free(fl_http_spec *spec);
 bool fl_http_specs_equal(const fl_http_spec *a, const fl_http_spec *b);
+void fl_mqtt_spec_free(fl_mqtt_spec *spec);
+bool fl_mqtt_specs_equal(const fl_mqtt_spec *a, const fl_mqtt_spec *b);
 
 /* Whether it runs in real time, and drops frames rather than wait. */
 bool fl_pipeline_is_live(const fl_pipeline_spec *spec);

@@ -1,0 +1,68 @@
+#include "service/mqtt_state.h"
+
+#include <stdlib.h>
+
+#include "service/mqtt_discovery.h"
+#include "service/mqtt_topics.h"
+
+typedef struct {
+    json_t *states;
+    const json_t *moved;
+} reading;
+
+static void read_pipeline(void *context, const fl_pipeline_spec *spec, const fl_pipeline_status *status)
+{
+    const reading *r = context;
+    const char *motion = status->has_motion || json_object_get(r->moved, spec->name) ? "ON" : "OFF";
+    json_object_set_new(r->states, spec->name,
+                        json_pack("{ss* ss* ss}", "motion", status->detects_motion ? motion : NULL, "health",
+                                  status->health, "state", fl_state_names[status->input.state]));
+}
+
+json_t *fl_mqtt_read_states(fl_service *service, const json_t *moved)
+{
+    reading r = { json_object(), moved };
+    fl_service_visit(service, read_pipeline, &r);
+    return r.states;
+}
+
+static void add_pipeline(json_t *wanted, const fl_mqtt_spec *spec, const char *name, json_t *leaves)
+{
+    for (void *item = json_object_iter(leaves); item; item = json_object_iter_next(leaves, item))
+        json_object_set(wanted, fl_pipeline_topic(spec, name, json_object_iter_key(item)).text,
+                        json_object_iter_value(item));
+}
+
+static void announce_pipeline(json_t *wanted, const fl_mqtt_spec *spec, const char *name, json_t *leaves)
+{
+    for (void *item = json_object_iter(leaves); item; item = json_object_iter_next(leaves, item))
+        fl_mqtt_announce(wanted, spec, name, json_object_iter_key(item));
+}
+
+static json_t *list_topics(json_t *wanted)
+{
+    json_t *topics = json_array();
+    for (void *item = json_object_iter(wanted); item; item = json_object_iter_next(wanted, item))
+        json_array_append_new(topics, json_string(json_object_iter_key(item)));
+    char *text = json_dumps(topics, JSON_COMPACT);
+    json_t *list = json_string(text);
+    free(text);
+    json_decref(topics);
+    return list;
+}
+
+json_t *fl_mqtt_wanted(const fl_mqtt_spec *spec, json_t *states, bool is_online)
+{
+    json_t *wanted = json_object();
+    for (void *item = json_object_iter(states); item; item = json_object_iter_next(states, item)) {
+        /* Topics are cleared in this order too, so no sensor is left to read an empty state. */
+        if (spec->discovery)
+            announce_pipeline(wanted, spec, json_object_iter_key(item), json_object_iter_value(item));
+        add_pipeline(wanted, spec, json_object_iter_key(item), json_object_iter_value(item));
+    }
+    json_object_set_new(wanted, fl_index_topic(spec).text, list_topics(wanted));
+    /* Last, so that an earlier run's states never pass for today's. */
+    json_object_set_new(wanted, fl_status_topic(spec).text,
+                        json_string(is_online ? FL_MQTT_ONLINE : FL_MQTT_OFFLINE));
+    return wanted;
+}

@@ -1,0 +1,10 @@
+/* What the broker should retain. The caller owns the results, which are NULL if memory ran out. Private to
+ * this folder. Threads: any. */
+#pragma once
+
+#include "service/service.h"
+
+/* {pipeline: {leaf: text}}. Those among the keys of `moved` show a motion, even if it is over by now. */
+json_t *fl_mqtt_read_states(fl_service *service, const json_t *moved);
+/* {topic: text}, in the order in which to publish them. */
+json_t *fl_mqtt_wanted(const fl_mqtt_spec *spec, json_t *states, bool is_online);

@@ -1,0 +1,81 @@
+#include "service/mqtt_topics.h"
+
+#include <ctype.h>
+#include <string.h>
+
+/* `mark` is not among `kept`, so different texts stay different. */
+static fl_topic escaped(const char *text, const char *kept, char mark)
+{
+    fl_topic result = { "" };
+    for (; *text; text++) {
+        if (isalnum((unsigned char)*text) || strchr(kept, *text))
+            fl_error_append(&result, "%c", *text);
+        else
+            fl_error_append(&result, "%c%02X", mark, (unsigned char)*text);
+    }
+    return result;
+}
+
+/* Home Assistant takes only letters, digits, _ and -. The dash is left for joining. */
+static fl_topic as_id(const char *text)
+{
+    return escaped(text, "", '_');
+}
+
+static fl_topic joined(const char *start, const char *leaf)
+{
+    fl_topic topic;
+    fl_error_set(&topic, "%s/%s", start, leaf);
+    return topic;
+}
+
+fl_topic fl_status_topic(const fl_mqtt_spec *spec)
+{
+    return joined(spec->prefix, "status");
+}
+
+fl_topic fl_index_topic(const fl_mqtt_spec *spec)
+{
+    return joined(spec->prefix, "topics");
+}
+
+/* The name is spelled as in URLs. */
+fl_topic fl_pipeline_topic(const fl_mqtt_spec *spec, const char *pipeline, const char *leaf)
+{
+    return joined(joined(spec->prefix, escaped(pipeline, "-._~", '%').text).text, leaf);
+}
+
+fl_topic fl_birth_topic(const fl_mqtt_spec *spec)
+{
+    return joined(spec->discovery_prefix, "status");
+}
+
+static fl_topic discovery_node(const fl_mqtt_spec *spec)
+{
+    fl_topic node;
+    fl_error_set(&node, "/binary_sensor/%s/", as_id(spec->prefix).text);
+    return node;
+}
+
+fl_topic fl_discovery_topic(const fl_mqtt_spec *spec, const char *pipeline, const char *sensor)
+{
+    fl_topic topic;
+    fl_error_set(&topic, "%s%s%s-%s/config", spec->discovery_prefix, discovery_node(spec).text,
+                 as_id(pipeline).text, sensor);
+    return topic;
+}
+
+fl_topic fl_device_id(const fl_mqtt_spec *spec, const char *pipeline)
+{
+    fl_topic id;
+    fl_error_set(&id, "%s-%s", as_id(spec->prefix).text, as_id(pipeline).text);
+    return id;
+}
+
+bool fl_topic_is_ours(const fl_mqtt_spec *spec, const char *topic)
+{
+    const fl_topic start = joined(spec->prefix, "");
+    const bool is_plain = strcmp(escaped(topic, "-._~%/", '!').text, topic) == 0;
+    return is_plain &&
+           (strncmp(topic, start.text, strlen(start.text)) == 0 || strstr(topic, discovery_node(spec).text));
+}

@@ -1,6 +1,7 @@
 #include <malloc.h>
 #include <sys/resource.h>
 
+#include "base/clock.h"
 #include "base/log.h"
 #include "cli/command.h"
 #include "http/server.h"
@@ -77,7 +78,10 @@ static fl_exit serve(running *r)
         fl_systemd_ready(&r->systemd, r->service);
     }
     fl_systemd_stopping();
-    return fl_service_stop(r->service, *stop);
+    const double stop_began = fl_now();
+    const fl_exit result = fl_service_stop(r->service, *stop);
+    fl_mqtt_stop(r->mqtt, fl_now() - stop_began);
+    return result;
 }
 
 static void prepare_for_months(void)
@@ -104,7 +108,6 @@ static int run(const fl_command *command, char **words)
         return fl_exit_with(status, &err);
     prepare_for_months();
     const fl_exit result = serve(&r);
-    fl_mqtt_stop(r.mqtt);
     fl_http_stop(r.http);
     fl_http_spec_free(&r.http_spec);
     fl_service_destroy(r.service);

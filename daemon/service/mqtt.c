@@ -1,5 +1,6 @@
 #include "service/mqtt.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -9,11 +10,13 @@
 #include "service/mqtt_client.h"
 
 static const double IDLE_SECONDS = 0.05;
+static const double STOP_SECONDS = 2.6, MOST_LEAVE_SECONDS = 1, LEAST_LEAVE_SECONDS = 0.25;
 
 struct fl_mqtt {
     fl_service *service;
     fl_thread thread;
     atomic_int stop;
+    double leave_seconds;          /* Set before `stop`. */
     _Atomic(fl_mqtt_spec *) offer; /* The newest, until the thread takes it. */
     /* The rest is the thread's. Events that wait go on from one broker to the next. */
     fl_mqtt_backlog backlog;
@@ -32,7 +35,8 @@ static void change_to(fl_mqtt *m, fl_mqtt_spec *spec)
 {
     /* Home Assistant forgets sensors that are withdrawn, which a new password is no reason for. */
     if (m->client)
-        fl_mqtt_client_leave(m->client, !spec->url || strcmp(spec->prefix, m->spec->prefix) != 0);
+        fl_mqtt_client_leave(m->client, !spec->url || strcmp(spec->prefix, m->spec->prefix) != 0,
+                             MOST_LEAVE_SECONDS);
     fl_mqtt_client_destroy(m->client);
     discard(m->spec);
     m->spec = spec;
@@ -63,7 +67,7 @@ static void *run(void *argument)
         }
     }
     if (m->client)
-        fl_mqtt_client_leave(m->client, false);
+        fl_mqtt_client_leave(m->client, false, m->leave_seconds);
     return NULL;
 }
 
@@ -84,7 +88,7 @@ static fl_status start(fl_mqtt **out, fl_mqtt_spec *spec, fl_service *service, f
     if (status == FL_OK)
         *out = m;
     else
-        fl_mqtt_stop(m);
+        fl_mqtt_stop(m, 0);
     return status;
 }
 
@@ -103,10 +107,11 @@ fl_status fl_mqtt_apply(fl_mqtt **mqtt, fl_mqtt_spec *spec, fl_service *service,
     return FL_OK;
 }
 
-void fl_mqtt_stop(fl_mqtt *m)
+void fl_mqtt_stop(fl_mqtt *m, double spent_seconds)
 {
     if (!m)
         return;
+    m->leave_seconds = fmax(fmin(STOP_SECONDS - spent_seconds, MOST_LEAVE_SECONDS), LEAST_LEAVE_SECONDS);
     m->stop = true;
     fl_thread_join(&m->thread);
     fl_mqtt_client_destroy(m->client);

@@ -9,6 +9,6 @@ typedef struct fl_mqtt fl_mqtt;
 /* After each fl_service_apply, and without waiting. Takes the spec over; one that has not changed keeps its
  * connection. *mqtt stays NULL until a spec names a broker. The service outlives it. */
 FL_MUST_USE fl_status fl_mqtt_apply(fl_mqtt **mqtt, fl_mqtt_spec *spec, fl_service *service, fl_error *err);
-/* After fl_service_stop. Gives the last events and "offline" under half a second to get out. Takes NULL too.
- */
-void fl_mqtt_stop(fl_mqtt *mqtt);
+/* After fl_service_stop, which took `spent_seconds` of the three that a stop may take. The last events and
+ * "offline" get up to a second of the rest. Takes NULL too. */
+void fl_mqtt_stop(fl_mqtt *mqtt, double spent_seconds);

@@ -13,7 +13,6 @@
 
 enum { EVENTS_IN_A_ROUND = 64, NAP_MS = 50 };
 static const double LOOK_SECONDS = 0.25; /* For the changes that come with no event. */
-static const double LEAVE_SECONDS = 0.4; /* Of the 3 s after SIGTERM, the pipelines may have taken 2.3. */
 
 typedef enum { ONLINE, OFFLINE, WITHDRAWN } presence;
 
@@ -228,9 +227,9 @@ static bool flush(fl_mqtt_client *c, double deadline)
     return true;
 }
 
-void fl_mqtt_client_leave(fl_mqtt_client *c, bool withdraws)
+void fl_mqtt_client_leave(fl_mqtt_client *c, bool withdraws, double seconds)
 {
-    const double deadline = fl_now() + LEAVE_SECONDS;
+    const double deadline = fl_now() + seconds;
     if (!flush(c, deadline))
         return;
     c->presence = withdraws ? WITHDRAWN : OFFLINE;

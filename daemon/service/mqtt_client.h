@@ -17,4 +17,4 @@ void fl_mqtt_client_destroy(fl_mqtt_client *client);
 void fl_mqtt_client_tend(fl_mqtt_client *client);
 /* Sends what is waiting, and then says "offline" or else withdraws every retained topic. If that takes too
  * long, the will says "offline". Only destroying follows. */
-void fl_mqtt_client_leave(fl_mqtt_client *client, bool withdraws);
+void fl_mqtt_client_leave(fl_mqtt_client *client, bool withdraws, double seconds);

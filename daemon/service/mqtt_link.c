@@ -212,7 +212,9 @@ static void exchange(fl_mqtt_link *link)
         return;
     if ((socket.revents & POLLOUT) && !succeeds(link, mosquitto_loop_write(client, 1)))
         return;
-    if (succeeds(link, mosquitto_loop_misc(client)) && mosquitto_socket(client) < 0)
+    /* libmosquitto takes a reset during the TLS handshake for a reason to try again. */
+    const bool is_broken = socket.revents & (POLLERR | POLLHUP);
+    if (succeeds(link, mosquitto_loop_misc(client)) && (is_broken || mosquitto_socket(client) < 0))
         link->failure = MOSQ_ERR_CONN_LOST;
 }
 

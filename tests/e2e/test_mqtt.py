@@ -1,0 +1,331 @@
+"""The daemon and a real mosquitto, with mosquitto_sub to say what arrives."""
+import getpass
+import json
+import re
+import shutil
+import socket
+import subprocess
+import threading
+from pathlib import Path
+from urllib.parse import quote
+
+import numpy as np
+import pytest
+from harness import ffmpeg, framelathe, refused
+from live import Daemon, Process, Relay, free_port, need, wait_for, write_config
+
+pytestmark = pytest.mark.live
+HOW = "install mosquitto and mosquitto-clients"
+PASSWORD = "s3cret @/#:%"
+STATUS = "framelathe/status"
+
+
+class Broker(Process):
+    """Keeps nothing over a restart. `guarded` holds the settings of a second port."""
+
+    def __init__(self, guarded=None):
+        self.program = shutil.which("mosquitto", path="/usr/sbin") or need("mosquitto", HOW)
+        self.port, self.guarded_port = free_port(), free_port()
+        self.config = Path(f"mosquitto-{self.port}.conf")
+        self.config.write_text(f"per_listener_settings true\nuser {getpass.getuser()}\nmax_queued_messages 0\n"
+                               f"listener {self.port} 127.0.0.1\nallow_anonymous true\n"
+                               + (f"listener {self.guarded_port} 127.0.0.1\n{guarded}\n" if guarded else ""))
+        self.start()
+
+    def start(self):
+        with self.config.with_suffix(".log").open("w") as log:
+            super().__init__([self.program, "-c", self.config], stderr=log)
+        wait_for(lambda: " running" in self.log())
+
+    def log(self):
+        return self.config.with_suffix(".log").read_text()
+
+    def logins(self):
+        return re.findall(r"New client connected .* as (framelathe\w+)", self.log())
+
+    def publish(self, topic, text, *options):
+        subprocess.run([need("mosquitto_pub", HOW), "-L", f"{url(self.port)}/{topic}", "-m", text, "-q", "1", *options],
+                       check=True)
+
+    def retained(self):
+        observer = Observer(self)
+        observer.close()
+        return observer.retained
+
+    def wait_for(self, topic, text):
+        wait_for(lambda: self.retained().get(topic) == text)
+
+
+class Observer(Process):
+    def __init__(self, broker):
+        # The broker's version is retained, and so marks the end of what the first subscription brings.
+        super().__init__([need("mosquitto_sub", HOW), "-h", "127.0.0.1", "-p", broker.port, "-t", "#",
+                          "-t", "$SYS/broker/version", "-F", "%r %t %p"], stdout=subprocess.PIPE, text=True)
+        self.retained, self.messages, self.is_ready = {}, [], threading.Event()
+        threading.Thread(target=self.watch, daemon=True).start()
+        assert self.is_ready.wait(30)
+
+    def watch(self):
+        with self.process.stdout as pipe:
+            for line in pipe:
+                is_retained, topic, text = line.rstrip("\n").split(" ", 2)
+                if topic.startswith("$SYS"):
+                    self.is_ready.set()
+                elif is_retained == "1":
+                    self.retained[topic] = text
+                else:
+                    self.messages.append((topic, text))
+
+    def texts(self, topic):
+        return [text for each, text in self.messages if each == topic]
+
+    def events(self, name):
+        return [json.loads(text) for topic, text in self.messages if topic.startswith(f"framelathe/{name}/event/")]
+
+    def wait_for(self, topic, *texts):
+        wait_for(lambda: self.texts(topic)[-len(texts):] == list(texts))
+
+
+def url(port):
+    return f"mqtt://127.0.0.1:{port}"
+
+
+def camera(name="door", **more):
+    return {"name": name, "input": "demo:size=64x48:fps=25", "outputs": "null:"} | more
+
+
+def walks(count, name="walks"):
+    """A pipeline that is not live, so each of its motions lasts well under a millisecond."""
+    frames = np.full((12, 48, 64), 60, np.uint8)
+    for step in range(5):
+        frames[2 + step, 16:32, 10 * step:10 * step + 12] = 220
+    Path("walks.y4m").write_bytes(b"YUV4MPEG2 W64 H48 F10:1 Cmono\n"
+                                  + count * b"".join(b"FRAME\n" + frame.tobytes() for frame in frames))
+    return camera(name, input="walks.y4m", filters="motion=hold=0.2", events=f"{name}.jsonl")
+
+
+def logged_events(name):
+    return [json.loads(line) for line in Path(f"{name}.jsonl").read_text().splitlines()]
+
+
+def sensors(retained):
+    return {topic: json.loads(text) for topic, text in retained.items() if topic.endswith("/config")}
+
+
+@pytest.mark.threaded
+def test_state_outlasts_a_restart_and_follows_a_reload(own):
+    broker = own(Broker())
+    mqtt = {"url": url(broker.port), "discovery": True}
+    door = camera(filters="motion=threshold=255,health=after=600")
+    daemon = own(Daemon([door, camera("yard")], mqtt=mqtt))
+    for name in ("door", "yard"):
+        broker.wait_for(f"framelathe/{name}/state", "live")
+    broker.wait_for(STATUS, "online")
+    before = broker.retained()
+    assert (before["framelathe/door/motion"], before["framelathe/door/health"]) == ("OFF", "ok")
+    assert sorted((s["device"]["name"], s["device_class"], s["state_topic"]) for s in sensors(before).values()) == [
+        ("door", "connectivity", "framelathe/door/state"), ("door", "motion", "framelathe/door/motion"),
+        ("door", "problem", "framelathe/door/health"), ("yard", "connectivity", "framelathe/yard/state")]
+    for sensor in sensors(before).values():
+        assert sensor["availability"][0] == {"topic": STATUS} and sensor["availability_mode"] == "all"
+        assert all(condition["topic"] in before for condition in sensor["availability"])
+
+    broker.close()
+    wait_for(lambda: "cannot connect to the broker" in daemon.log())
+    broker.start()
+    wait_for(lambda: broker.retained() == before)
+
+    assert daemon.reload([camera(filters="health=after=600")])
+    kept = {topic for topic in before if "yard" not in topic and "motion" not in topic}
+    wait_for(lambda: broker.retained().keys() == kept)
+    assert len(broker.logins()) == 1
+
+    assert daemon.reload([door], mqtt=mqtt | {"prefix": "house/cams"})
+    broker.wait_for("house/cams/status", "online")
+    assert not any("framelathe" in topic for topic in broker.retained())
+    daemon.stop()
+    assert [broker.retained()[f"house/cams/{topic}"] for topic in ("status", "door/state")] == ["offline", "done"]
+
+
+def test_a_short_motion_shows_and_a_stop_sends_the_last_events(own):
+    broker = own(Broker())
+    observer = own(Observer(broker))
+    ffmpeg("-f lavfi -i color=0xe0ac8c:size=64x48:rate=50:duration=1 skin.y4m")
+    face = camera("face", input={"url": "skin.y4m", "loop": True}, filters="health=after=1,skin",
+                  events="face.jsonl")
+    walks(1)
+    door = camera(input={"url": "walks.y4m", "loop": True}, filters="motion=hold=60", events="door.jsonl",
+                  outputs={"url": "clips/%H%M%S.mp4", "when": "motion"})
+    daemon = own(Daemon([door, face], mqtt={"url": url(broker.port)}))
+    observer.wait_for("framelathe/door/motion", "ON")
+    assert daemon.reload([door, face, walks(1)])
+    observer.wait_for("framelathe/walks/motion", "ON", "OFF")
+    wait_for(lambda: len(observer.events("face")) > 2 and observer.texts("framelathe/face/health")[-1] != "ok")
+    daemon.stop()
+    observer.wait_for(STATUS, "online", "offline")
+
+    assert observer.messages[-1][0] == STATUS and observer.texts("framelathe/door/motion")[-1] == "OFF"
+    assert observer.events("door") == logged_events("door")
+    assert observer.texts("framelathe/door/event/motion_end")
+    reasons = [json.loads(text)["reason"] for text in observer.texts("framelathe/face/event/health")]
+    assert observer.texts("framelathe/face/health")[:2] == ["ok", reasons[0]]
+    seconds = [[event["time"][:19] for event in events if event["type"] == "skin"]
+               for events in (observer.events("face"), logged_events("face"))]
+    assert seconds[0] == sorted(set(seconds[1])) != seconds[1]
+    assert not any("event" in topic or "homeassistant" in topic for topic in broker.retained())
+
+
+def test_the_latest_events_wait_for_a_broker_that_stalls(own):
+    broker = own(Broker())
+    observer, relay = own(Observer(broker)), own(Relay(broker.port))
+    daemon = own(Daemon([camera()], mqtt={"url": url(relay.port), "timeout": 1}))
+    observer.wait_for("framelathe/door/state", "live")
+    wait_for(lambda: "connected to the broker" in daemon.log())
+    relay.stall()
+    assert daemon.reload([camera(), walks(600)])
+    daemon.wait_for("done", index=1)
+    wait_for(lambda: "has not answered for 1 s" in daemon.log())
+    daemon.wait_for_frames(5)
+    assert daemon.pipeline()["frames_dropped"] == 0
+
+    relay.cut()  # What was under way is lost.
+    wait_for(lambda: relay.refusals)
+    relay.restore()
+    events = logged_events("walks")
+    wait_for(lambda: observer.events("walks")[-1:] == events[-1:] and "have missed the broker" in daemon.log())
+    assert len(events) > 1024 and observer.events("walks") == events[-1024:]
+    assert observer.texts("framelathe/walks/motion") == ["OFF"]
+
+    relay.stall()
+    assert daemon.stop() < 3
+    relay.restore()
+    observer.wait_for(STATUS, "offline")
+
+
+def test_a_connect_that_hangs_holds_nothing_up(own):
+    """The kernel leaves a connect unanswered while the listener's queue is full."""
+    broker = own(Broker())
+    full = own(socket.create_server(("127.0.0.1", 0), backlog=0))
+    own(socket.create_connection(full.getsockname()))
+    hanging = {"url": url(full.getsockname()[1]), "timeout": 60}
+    daemon = own(Daemon([camera()], mqtt=hanging))
+
+    def is_dialling():
+        return "fl-mqtt-dial" in subprocess.getoutput(f"cat /proc/{daemon.process.pid}/task/*/comm")
+    daemon.wait_for_frames(5)
+    assert is_dialling()
+    assert daemon.reload([camera()], mqtt={"url": url(broker.port)})
+    broker.wait_for("framelathe/door/state", "live")
+    assert daemon.reload([camera()], mqtt=hanging)
+    broker.wait_for(STATUS, "offline")
+    assert is_dialling() and daemon.stop() < 3
+
+
+def test_the_will_the_birth_and_what_an_earlier_run_left(own):
+    broker = own(Broker())
+    mqtt = {"url": url(broker.port), "discovery": True, "discovery_prefix": "ha"}
+    first = own(Daemon([camera(), camera("yard")], mqtt=mqtt))
+    broker.wait_for(STATUS, "online")
+    first.process.kill()
+    broker.wait_for(STATUS, "offline")
+    foreign = ["lamp/state", "ha/binary_sensor/other/door-online/config"]
+    for topic in foreign:
+        broker.publish(topic, "{}", "--retain")
+    listed = json.loads(broker.retained()["framelathe/topics"])
+    broker.publish("framelathe/topics", json.dumps([*foreign, "framelathe/#", 1, *listed]), "--retain")
+
+    daemon = own(Daemon([camera()], mqtt=mqtt))
+    sensor = "ha/binary_sensor/framelathe/door-online/config"
+    wait_for(lambda: broker.retained().keys() == {*foreign, sensor, STATUS, "framelathe/topics",
+                                                  "framelathe/door/state"})
+    observer = own(Observer(broker))
+    broker.publish("ha/status", "online")
+    observer.wait_for(sensor, observer.retained[sensor])
+    broker.publish(STATUS, "offline", "--retain")  # As a will that comes late.
+    observer.wait_for(STATUS, "offline", "online")
+
+    del daemon.settings["mqtt"]
+    assert daemon.reload([camera()])
+    wait_for(lambda: broker.retained().keys() == set(foreign))
+    assert "warning" not in daemon.log()
+
+
+def test_no_two_names_or_daemons_share_a_topic_or_an_id(own):
+    broker = own(Broker())
+    observer = own(Observer(broker))
+    names = ["a b", "a_b", "a-b", "a_20b", "a+b", "#", "$SYS", "<b>\"x'", "Tür", "{{ 1 }}", "b"]
+    prefixes = {"x": names, "x-a": ["b"], "x/a": ["b"]}
+    for prefix, own_names in prefixes.items():
+        own(Daemon([camera(name, input="demo:size=16x16:fps=5") for name in own_names],
+                   mqtt={"url": url(broker.port), "discovery": True, "prefix": prefix}))
+    levels = {f"{prefix}/{quote(name)}": name for prefix in prefixes for name in prefixes[prefix]}
+    for level, name in levels.items():
+        wait_for(lambda: observer.texts(f"{level}/event/online"))
+        assert json.loads(observer.texts(f"{level}/event/online")[0])["pipeline"] == name
+
+    found = sensors(broker.retained())
+    assert {s["state_topic"].removesuffix("/state"): s["device"]["name"] for s in found.values()} == levels
+    assert all(re.fullmatch(r"homeassistant/binary_sensor/[\w-]+/[\w-]+/config", topic, re.A) for topic in found)
+    assert len({s["unique_id"] for s in found.values()}) == len(levels)
+    assert len({s["device"]["identifiers"][0] for s in found.values()}) == len(levels)
+    assert len(broker.logins()) == len(set(broker.logins())) == len(prefixes)
+
+    twin = own(Daemon([camera()], mqtt={"url": url(broker.port), "prefix": "x"}))
+    broker.wait_for("x/door/state", "live")
+    twin.stop()
+    assert "give each its own mqtt.prefix" in twin.log() and sensors(broker.retained()) == found
+
+
+def test_logins_and_certificates(own):
+    subprocess.run([need("mosquitto_passwd", HOW), "-c", "-b", "users", "cam", PASSWORD], check=True)
+    subprocess.run([need("openssl", "install it"), *"req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes "
+                    "-subj /CN=test -addext subjectAltName=IP:127.0.0.1 -keyout key.pem -out cert.pem".split()],
+                   check=True, capture_output=True)
+    broker = own(Broker("password_file users\ncertfile cert.pem\nkeyfile key.pem"))
+    address = f"127.0.0.1:{broker.guarded_port}"
+    Path("password").write_text(PASSWORD + "\n")
+    good = {"url": f"mqtts://{address}", "user": "cam", "password_file": "password", "ca_file": "cert.pem"}
+    daemon = own(Daemon([camera()], mqtt={"url": f"mqtts://cam:s3cret-not@{address}", "ca_file": "cert.pem"}))
+    wait_for(lambda: broker.log().count("not authorised") > 1)
+    assert daemon.log().count("refuses the login") == 1
+
+    for mqtt, says in [({"url": good["url"]}, "certificate verify failed"),
+                       (good | {"url": f"mqtts://localhost:{broker.guarded_port}"}, "host name verification failed"),
+                       ({"url": f"mqtt://{address}"}, "whether it wants mqtt:// or mqtts://")]:
+        assert daemon.reload([camera()], mqtt=mqtt)
+        wait_for(lambda: says in daemon.log())
+    assert not broker.logins()
+    assert daemon.reload([camera()], mqtt=good)
+    broker.wait_for(STATUS, "online")
+    assert "s3cret" not in daemon.log() + daemon.get("/api/status")[1] + str(broker.retained())
+
+    # A job that is over at once, with the login in its URL and the certificate among the system's.
+    observer = own(Observer(broker))
+    job = {"url": f"mqtts://cam:{quote(PASSWORD, safe='')}@{address}/", "prefix": "job"}
+    framelathe("run", write_config([walks(1)], "job.conf", mqtt=job), env={"SSL_CERT_FILE": "cert.pem"})
+    observer.wait_for("job/status", "online", "offline")
+    assert observer.texts("job/walks/event/motion_end")
+
+
+def test_check_refuses_what_cannot_work():
+    local = {"url": "mqtt://127.0.0.1"}
+    urls = {"cam:s3cret@127.0.0.1": "start it with mqtt://", "ws://127.0.0.1": "start it with mqtt://",
+            "mqtt://": "no host", "mqtt://::1": "no host", "mqtt://[::1": "no host", "mqtt://[door]": "no host",
+            "mqtt://cam:s3cret": "bad port", "mqtt://127.0.0.1:0": "bad port", "mqtt://127.0.0.1:65536": "bad port",
+            "mqtt://cam:s3cret@127.0.0.1/topic": "name topics with prefix", "mqtt://a b": "end it there"}
+    prefixes = ["a/#", "a+", "$SYS", "/a", "a/", "a//b", "a\nb", "<a>", "a" * 65]
+    for mqtt, says in [*(({"url": text}, says) for text, says in urls.items()),
+                       *((local | {"prefix": prefix}, "cannot start a topic") for prefix in prefixes),
+                       (local | {"discovery_prefix": "#"}, "mqtt.discovery_prefix is '#'"),
+                       (local | {"prefix": "homeassistant"}, "Home Assistant's own"),
+                       (local | {"password_file": "absent"}, "but no user"),
+                       (local | {"ca_file": "absent"}, "use mqtts://"),
+                       ({"url": "mqtts://127.0.0.1", "ca_file": "absent"}, "cannot read"),
+                       (local | {"discover": True}, "discovery"), ({}, "has no url"), (local["url"], "is a group")]:
+        message = refused("check", write_config([camera()], mqtt=mqtt), status=2, says=says)
+        assert message.startswith("live.conf:1: ") and "s3cret" not in message
+    refused("check", write_config([camera("token=1")], mqtt=local), status=2, says="live.conf:2: error: this name")
+    Path("live.conf").write_bytes(Path("live.conf").read_bytes().replace(b"token=1", b"T\xfcr"))
+    refused("check", "live.conf", status=2, says="not UTF-8")
+    for text in ("mqtt://[::1]:1884", "MQTTS://cam@broker.lan/"):
+        framelathe("check", write_config([camera()], mqtt={"url": text}))

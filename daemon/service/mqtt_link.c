@@ -123,6 +123,8 @@ static fl_status explain(const fl_mqtt_link *link, fl_error *err)
         link->refusal == CONNACK_REFUSED_NOT_AUTHORIZED)
         return fl_fail(err, FL_ERR_IO, "the broker '%s' refuses the login; check mqtt.user and its password",
                        url);
+    if (link->failure == MOSQ_ERR_KEEPALIVE)
+        return fl_fail(err, FL_ERR_IO, "the broker '%s' has fallen silent; check it and the network", url);
     if (link->failure == MOSQ_ERR_EAI)
         return fl_fail(err, FL_ERR_IO, "cannot find the broker '%s'; check its name, and this host's DNS",
                        url);

@@ -180,21 +180,21 @@ def test_the_latest_events_wait_for_a_broker_that_stalls(own):
     observer, relay = own(Observer(broker)), own(Relay(broker.port))
     daemon = own(Daemon([camera()], mqtt={"url": url(relay.port), "timeout": 1}))
     observer.wait_for("framelathe/door/state", "live")
-    wait_for(lambda: "connected to the broker" in daemon.log())
-    relay.stall()
-    assert daemon.reload([camera(), walks(600)])
-    daemon.wait_for("done", index=1)
-    wait_for(lambda: "has not answered for 1 s" in daemon.log())
-    daemon.wait_for_frames(5)
+    for outage, (name, count) in enumerate([("few", 2), ("many", 600)], 1):
+        wait_for(lambda: daemon.log().count("connected to the broker") == outage)
+        relay.stall()
+        assert daemon.reload([camera(), walks(count, name)])
+        daemon.wait_for("done", index=1)
+        wait_for(lambda: daemon.log().count("has not answered for 1 s") == outage)
+        daemon.wait_for_frames(2)
+        relay.drop_connections()  # What was under way is lost.
+        relay.restore()
+        events = logged_events(name)
+        wait_for(lambda: observer.events(name)[-1:] == events[-1:])
+        assert observer.events(name) == events[-1024:]
+        assert observer.texts(f"framelathe/{name}/motion") == ["OFF"]
+    assert f"{len(events) - 1024} events have missed the broker" in daemon.log()
     assert daemon.pipeline()["frames_dropped"] == 0
-
-    relay.cut()  # What was under way is lost.
-    wait_for(lambda: relay.refusals)
-    relay.restore()
-    events = logged_events("walks")
-    wait_for(lambda: observer.events("walks")[-1:] == events[-1:] and "have missed the broker" in daemon.log())
-    assert len(events) > 1024 and observer.events("walks") == events[-1024:]
-    assert observer.texts("framelathe/walks/motion") == ["OFF"]
 
     relay.stall()
     assert daemon.stop() < 3

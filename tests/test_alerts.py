@@ -24,8 +24,9 @@ def test_the_daemon_gives_each_metric_with_those_labels(own):
         return {(name, *sorted(set(re.findall(r'(\w+)="', labels)) - {"instance"}))
                 for name, labels in re.findall(r"(framelathe_\w+)({.*?})?", text)}
 
-    daemon = own(Daemon([{"name": "door", "input": "demo:size=64x48", "filters": "health", "outputs": "null:"}]))
-    daemon.wait_for("live")
+    daemon = own(Daemon([{"name": "door", "input": "demo:size=64x48", "filters": "motion=threshold=255,health",
+                          "outputs": {"url": "%H%M%S.mp4", "when": "motion"}}]))
+    daemon.wait_for("live", output=0)  # One that waits for motion must not count as down.
     given = series(re.sub(r"#.*", "", daemon.get("/metrics")[1]))
     tested = series(CASES.read_text())
     assert {name for name, *_ in series(RULES.read_text())} == {name for name, *_ in tested}

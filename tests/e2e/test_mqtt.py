@@ -161,12 +161,14 @@ def test_a_short_motion_shows_and_a_stop_sends_the_last_events(own):
     assert daemon.reload([door, face, walks(1)])
     observer.wait_for("framelathe/walks/motion", "ON", "OFF")
     wait_for(lambda: len(observer.events("face")) > 2 and observer.texts("framelathe/face/health")[-1] != "ok")
+    wait_for(lambda: any(Path().glob("clips/*")))
     daemon.stop()
     observer.wait_for(STATUS, "online", "offline")
 
     assert observer.messages[-1][0] == STATUS and observer.texts("framelathe/door/motion")[-1] == "OFF"
     assert observer.events("door") == logged_events("door")
     assert observer.texts("framelathe/door/event/motion_end")
+    assert Path(json.loads(observer.texts("framelathe/door/event/clip")[0])["path"]).exists()
     reasons = [json.loads(text)["reason"] for text in observer.texts("framelathe/face/event/health")]
     assert observer.texts("framelathe/face/health")[:2] == ["ok", reasons[0]]
     seconds = [[event["time"][:19] for event in events if event["type"] == "skin"]

@@ -6,6 +6,7 @@ sources = files(
   'base/picture.c',
   'base/status.c',
   'base/suggest.c',
+  'base/thread.c',
   'base/zone.c',
   'base/zone_rule.c',
   'backend/arena.c',

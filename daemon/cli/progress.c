@@ -6,7 +6,7 @@
 
 #include "base/clock.h"
 #include "base/log.h"
-#include "pipeline/thread.h"
+#include "base/thread.h"
 
 enum { BAR_COLUMNS = 24 };
 static const double REDRAW_SECONDS = 0.2;

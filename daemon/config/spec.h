@@ -7,7 +7,14 @@
 #include "chain/chain.h"
 #include "config/url.h"
 
-enum { FL_MAX_PIPELINES = 1024, FL_MAX_OUTPUTS = 16, FL_MAX_SLOTS = 64, FL_MAX_TILES = 64, FL_UNSET = -1 };
+enum {
+    FL_MAX_PIPELINES = 1024,
+    FL_MAX_OUTPUTS = 16,
+    FL_MAX_SLOTS = 64,
+    FL_MAX_TILES = 64,
+    FL_MAX_DECODERS = 32,
+    FL_UNSET = -1
+};
 
 enum { FL_USE_AUTO, FL_USE_CUDA, FL_USE_CPU };
 enum { FL_DECODER_AUTO, FL_DECODER_NVDEC, FL_DECODER_SOFTWARE };
@@ -31,7 +38,7 @@ typedef struct {
 
 typedef struct {
     char *url; /* A mosaic has one too, for show. */
-    int decoder;
+    int decoder, decoders;
     fl_texts options;
     int live;
     bool loop;

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "base/clock.h"
-#include "pipeline/thread.h"
+#include "base/thread.h"
 
 /* Each JPEG stands alone, so a slow viewer of those may as well get fresh ones. */
 static const int QUEUED_PACKETS[] = { [FL_PREVIEW_H264] = 60, [FL_PREVIEW_JPEG] = 2 };

@@ -1,9 +1,10 @@
 /* The status in Prometheus's text format. It is made from the status's JSON, so the two always agree. */
 #include "http/pages.h"
 
+#include <stdlib.h>
 #include <string.h>
 
-typedef enum { NUMBER, MILLISECONDS, IS_LIVE, IS_OK, EACH_STATE, EACH_STAGE } reading;
+typedef enum { NUMBER, MILLISECONDS, IS_LIVE, IS_OK, EACH_STATE, EACH_STAGE, HISTOGRAM } reading;
 
 typedef struct {
     const char *name, *key;
@@ -28,6 +29,7 @@ static const metric of_pipelines[] = {
     { "latency_seconds", "latency_ms", MILLISECONDS,
       "Recent time from a decoded frame to its encoded packet" },
     { "stage_seconds", "stage_ms", EACH_STAGE, "Recent time for a frame in each stage" },
+    { "ready_seconds", "ready", HISTOGRAM, "Time from a decoded frame until it is ready to encode" },
     { "motion", "motion", NUMBER, "1 while a motion filter sees a movement" },
     { "pipeline_healthy", "health", IS_OK, "0 while a health filter finds a fault" },
     { "viewers", "viewers", NUMBER, "Live streams that are open" },
@@ -54,7 +56,9 @@ static void add_label(fl_error *labels, const char *name, const char *value)
 static void write_header(FILE *body, const metric *m)
 {
     fprintf(body, "# HELP framelathe_%s %s.\n# TYPE framelathe_%s %s\n", m->name, m->help, m->name,
-            strstr(m->name, "_total") ? "counter" : "gauge");
+            m->reading == HISTOGRAM     ? "histogram"
+            : strstr(m->name, "_total") ? "counter"
+                                        : "gauge");
 }
 
 static void write_sample(FILE *body, const metric *m, fl_error labels, const char *label, const char *text,
@@ -66,9 +70,30 @@ static void write_sample(FILE *body, const metric *m, fl_error labels, const cha
             labels.text, value);
 }
 
+static void write_histogram(FILE *body, const metric *m, json_t *value, const fl_error *labels)
+{
+    const double count = json_number_value(json_object_get(value, "frames"));
+    fl_error name, limit;
+    const metric part = { name.text };
+    const char *limit_ms;
+    const json_t *within;
+    fl_error_set(&name, "%s_bucket", m->name);
+    json_object_foreach(json_object_get(value, "within_ms"), limit_ms, within)
+    {
+        fl_error_set(&limit, "%g", strtod(limit_ms, NULL) / 1e3);
+        write_sample(body, &part, *labels, "le", limit.text, json_number_value(within));
+    }
+    write_sample(body, &part, *labels, "le", "+Inf", count);
+    fl_error_set(&name, "%s_sum", m->name);
+    write_sample(body, &part, *labels, NULL, NULL,
+                 json_number_value(json_object_get(value, "total_ms")) / 1e3);
+    fl_error_set(&name, "%s_count", m->name);
+    write_sample(body, &part, *labels, NULL, NULL, count);
+}
+
 static void write_samples(FILE *body, const metric *m, const json_t *owner, const fl_error *labels)
 {
-    const json_t *value = json_object_get(owner, m->key);
+    json_t *value = json_object_get(owner, m->key);
     const char *text = json_is_string(value) ? json_string_value(value) : "";
     if (m->reading == EACH_STATE) {
         for (fl_state state = 0; state < FL_STATE_COUNT; state++)
@@ -78,6 +103,8 @@ static void write_samples(FILE *body, const metric *m, const json_t *owner, cons
         for (fl_stage stage = 0; stage < FL_STAGE_COUNT; stage++)
             write_sample(body, m, *labels, "stage", fl_stage_names[stage],
                          json_number_value(json_object_get(value, fl_stage_names[stage])) / 1e3);
+    } else if (m->reading == HISTOGRAM) {
+        write_histogram(body, m, value, labels);
     } else if (!json_is_null(value)) {
         const bool is_set =
             json_is_true(value) || strcmp(text, m->reading == IS_OK ? "ok" : fl_state_names[FL_LIVE]) == 0;

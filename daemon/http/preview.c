@@ -34,7 +34,7 @@ fl_status fl_preview_open(fl_preview *preview, const fl_preview_request *request
                                       .encoding = codecs[request->codec].encoding };
     preview->refit.account = &preview->account;
     FL_TRY(fl_target_resolve(&preview->target, &preview->spec, err));
-    FL_TRY(fl_pool_create(&preview->pool, &preview->account, err));
+    FL_TRY(fl_pool_create(&preview->pool, &preview->account, FL_MEMORY_PINNED, err));
     /* Before the priority drops: a CPU stream may be the one to start the threads that all filters share. */
     FL_TRY(fl_stream_create(backend, &preview->refit.stream, err));
     if (request->lowers_priority)

@@ -31,10 +31,22 @@ static json_t *name_filters(const fl_pipeline_status *status)
     return names;
 }
 
+static json_t *describe_readiness(const fl_readiness *ready)
+{
+    json_t *within = json_object();
+    for (int i = 0; i < FL_READY_LIMITS; i++) {
+        char limit[16];
+        snprintf(limit, sizeof limit, "%d", fl_ready_limits_ms[i]);
+        json_object_set_new(within, limit, json_integer(ready->within[i]));
+    }
+    return json_pack("{sI sf so}", "frames", (json_int_t)ready->count, "total_ms", ready->seconds * 1e3,
+                     "within_ms", within);
+}
+
 static void describe_pipeline(void *list, const fl_pipeline_spec *spec, const fl_pipeline_status *status)
 {
     // clang-format off
-    json_array_append_new(list, json_pack("{so ss so sf sI sI sI sf so ss? ss? ss? so si si so so ss? si sI so}",
+    json_array_append_new(list, json_pack("{so ss so sf sI sI sI sf so ss? ss? ss? so si si so so ss? si sI so so}",
         "name", fl_json_text(spec->name),
         "state", fl_state_names[status->input.state],
         "reason", fl_json_reason(&status->input.reason),
@@ -55,6 +67,7 @@ static void describe_pipeline(void *list, const fl_pipeline_spec *spec, const fl
         "health", status->health,
         "viewers", status->viewers,
         "frames_viewed", (json_int_t)status->frames_viewed,
+        "ready", describe_readiness(&status->ready),
         "outputs", describe_outputs(spec, status)));
     // clang-format on
 }

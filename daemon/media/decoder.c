@@ -85,7 +85,7 @@ static fl_status open_context(fl_decoder *decoder, const AVCodec *codec, AVBuffe
         context->thread_count = (int64_t)context->width * context->height > ONE_CORE_PIXELS
                                     ? fl_min(fl_core_count(), MAX_FEED_THREADS)
                                     : 1;
-    } else if (!request->info->is_still && fl_core_count() > 1) {
+    } else if (!request->info->is_still && !request->is_one_of_several && fl_core_count() > 1) {
         context->thread_count = fl_min(fl_core_count() + 1, MAX_THREADS);
     }
 
@@ -199,6 +199,12 @@ void fl_decoder_send(fl_decoder *decoder, AVPacket *packet)
     if (!decoder->uses_nvdec || decoder->has_given_frame || decoder->packet_count == MAX_REPLAYED_PACKETS)
         drop_packets(decoder);
     decoder->packets[decoder->packet_count++] = packet;
+}
+
+void fl_decoder_restart(fl_decoder *decoder)
+{
+    drop_packets(decoder);
+    avcodec_flush_buffers(decoder->context);
 }
 
 static void note_fault(fl_decoder *decoder, int code)

@@ -12,8 +12,9 @@ typedef struct {
     const fl_input_spec *spec;
     const AVDictionary *options;
     fl_source_setup setup;
-    fl_source_info *info; /* The decoder keeps `decoder`, `decoder_reason` and `host_copies` current. */
-    bool is_feed;         /* Delay matters more than throughput. */
+    fl_source_info *info;   /* The decoder keeps `decoder`, `decoder_reason` and `host_copies` current. */
+    bool is_feed;           /* Delay matters more than throughput. */
+    bool is_one_of_several; /* On the same stream, so it gets no threads of its own. */
 } fl_decoder_request;
 
 typedef struct {
@@ -28,4 +29,6 @@ void fl_decoder_close(fl_decoder *decoder);
 void fl_decoder_send(fl_decoder *decoder, AVPacket *packet);
 /* FL_OK with a NULL frame asks for another packet. Damage is counted and passed over. */
 FL_MUST_USE fl_status fl_decoder_receive(fl_decoder *decoder, fl_frame **frame, fl_error *err);
+/* Forgets the stream so far, and its end. */
+void fl_decoder_restart(fl_decoder *decoder);
 fl_decoder_faults fl_decoder_count_faults(const fl_decoder *decoder);

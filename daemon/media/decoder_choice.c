@@ -1,5 +1,7 @@
 #include "media/decoder_choice.h"
 
+#include <dlfcn.h>
+
 enum { MAX_NVDEC_FRAMES_HELD = 9 }; /* NVDEC has 32 surfaces, and a stream may predict from 16. */
 
 /* WebM keeps alpha in a second stream, which only libvpx reads. NULL for any other video. */
@@ -54,4 +56,31 @@ fl_status fl_choose_nvdec_codec(const fl_decoder_request *request, const AVCodec
                        MAX_NVDEC_FRAMES_HELD - 1 - request->is_feed);
     *out = codec;
     return FL_OK;
+}
+
+/* libav does not pass the count on. This is the start of the driver's CUVIDDECODECAPS, with room for the
+ * rest. */
+static int count_engines(const fl_decoder_request *request)
+{
+    enum { CUVID_H264 = 4, CUVID_420 = 1 };
+    struct {
+        uint32_t codec, chroma, extra_depth, reserved[3];
+        uint8_t is_supported, engines, rest[230];
+    } abilities = { CUVID_H264, CUVID_420 };
+    void *driver = dlopen("libnvcuvid.so.1", RTLD_LAZY | RTLD_NOLOAD);
+    if (!driver)
+        return 0;
+    int (*ask)(void *);
+    *(void **)&ask = dlsym(driver, "cuvidGetDecoderCaps");
+    fl_stream_cuda(request->setup.upload); /* It asks about this thread's GPU. */
+    const int engines = ask && ask(&abilities) == 0 ? abilities.engines : 0;
+    dlclose(driver);
+    return engines;
+}
+
+/* An engine rests while its decoder hands a frame over, unless a second one has work for it. */
+int fl_most_nvdec_decoders(const fl_decoder_request *request)
+{
+    const int engines = count_engines(request);
+    return engines > 1 ? 2 * engines : 1;
 }

@@ -2,6 +2,7 @@
 #include "media/source.h"
 
 #include <libavutil/avstring.h>
+#include <libavutil/fifo.h>
 #include <libavutil/parseutils.h>
 #include <math.h>
 #include <stdlib.h>
@@ -10,13 +11,22 @@
 #include "media/damage.h"
 #include "media/orientation.h"
 #include "media/pixel_format.h"
+#include "media/splitter.h"
 #include "media/timeline.h"
+
+/* Sound or a subtitle, which waits until the decoders have caught up with the place where it was read. */
+typedef struct {
+    AVPacket *packet;
+    int64_t video_before;
+} waiting_packet;
 
 typedef struct {
     fl_source base;
     const fl_input_spec *spec;
     fl_container container;
-    fl_decoder *decoder;
+    fl_splitter *decoder;
+    AVFifo *waiting;
+    int64_t video_sent;
     fl_track_clock *clocks; /* One for each track that was there at the start. */
     int track_count;
     int64_t origin, usual_duration, frames;
@@ -47,7 +57,11 @@ static fl_status start(fl_source *base, const fl_source_setup *setup, fl_error *
     };
     source->last_frame_time = fl_now();
     fl_deadline_renew(&source->container.deadline);
-    return fl_decoder_open(&source->decoder, &request, err);
+    source->waiting = av_fifo_alloc2(1, sizeof(waiting_packet), AV_FIFO_FLAG_AUTO_GROW);
+    if (!source->waiting)
+        return fl_fail_memory(err);
+    av_fifo_auto_grow_limit(source->waiting, INT_MAX);
+    return fl_splitter_open(&source->decoder, &request, err);
 }
 
 static bool is_stopped(const demuxed_source *source)
@@ -130,7 +144,7 @@ static void place_frame(demuxed_source *source, fl_frame *frame)
 static fl_status end_input(demuxed_source *source, fl_error *err)
 {
     fl_source_info *info = &source->base.info;
-    const fl_decoder_faults faults = fl_decoder_count_faults(source->decoder);
+    const fl_decoder_faults faults = fl_splitter_count_faults(source->decoder);
     if (is_stopped(source))
         return FL_END;
     if (info->may_return)
@@ -156,12 +170,48 @@ static fl_status end_input(demuxed_source *source, fl_error *err)
     return FL_END;
 }
 
+static AVPacket *take_due_packet(demuxed_source *source)
+{
+    waiting_packet next;
+    while (av_fifo_peek(source->waiting, &next, 1, 0) >= 0 &&
+           next.video_before <= source->video_sent - fl_splitter_read_ahead(source->decoder)) {
+        av_fifo_drain2(source->waiting, 1);
+        if (is_wanted_beside_video(source, next.packet)) {
+            place_packet(source, next.packet);
+            return next.packet;
+        }
+        av_packet_free(&next.packet);
+    }
+    return NULL;
+}
+
+static fl_status demux_one_more(demuxed_source *source, fl_error *err)
+{
+    AVPacket *packet = demux(source);
+    const bool is_video = packet && packet->stream_index == source->base.info.video_track && packet->size > 0;
+    if (is_video && packet->flags & AV_PKT_FLAG_KEY)
+        source->awaits_keyframe = false;
+    if (!packet || (is_video && !source->awaits_keyframe)) {
+        source->video_sent += is_video;
+        return fl_splitter_send(source->decoder, packet, err);
+    }
+    if (av_fifo_write(source->waiting, &(waiting_packet){ packet, source->video_sent }, 1) >= 0)
+        return FL_OK;
+    av_packet_free(&packet);
+    return fl_fail_memory(err);
+}
+
 static fl_status read_item(fl_source *base, fl_item *item, fl_error *err)
 {
     demuxed_source *source = (demuxed_source *)base;
     *item = (fl_item){ 0 };
     for (;;) {
-        const fl_status status = fl_decoder_receive(source->decoder, &item->frame, err);
+        item->packet = take_due_packet(source);
+        if (item->packet)
+            return FL_OK;
+        if (is_stopped(source) && fl_splitter_read_ahead(source->decoder) > 0)
+            return FL_END;
+        const fl_status status = fl_splitter_receive(source->decoder, &item->frame, err);
         if (status != FL_OK)
             return status == FL_END ? end_input(source, err) : status;
         if (item->frame) {
@@ -174,19 +224,7 @@ static fl_status read_item(fl_source *base, fl_item *item, fl_error *err)
             return fl_fail(err, FL_ERR_IO,
                            "'%s' sends %s that cannot be decoded; check the camera's codec settings",
                            source->spec->url, base->info.codec);
-        AVPacket *packet = demux(source);
-        const bool is_video = packet && packet->stream_index == base->info.video_track && packet->size > 0;
-        if (is_video && packet->flags & AV_PKT_FLAG_KEY)
-            source->awaits_keyframe = false;
-        if (!packet || (is_video && !source->awaits_keyframe)) {
-            fl_decoder_send(source->decoder, packet);
-        } else if (is_wanted_beside_video(source, packet)) {
-            place_packet(source, packet);
-            item->packet = packet;
-            return FL_OK;
-        } else {
-            av_packet_free(&packet);
-        }
+        FL_TRY(demux_one_more(source, err));
     }
 }
 
@@ -210,7 +248,10 @@ static void skip_towards(fl_source *base, double seconds)
 static void close_source(fl_source *base)
 {
     demuxed_source *source = (demuxed_source *)base;
-    fl_decoder_close(source->decoder);
+    fl_splitter_close(source->decoder);
+    for (waiting_packet left; source->waiting && av_fifo_read(source->waiting, &left, 1) >= 0;)
+        av_packet_free(&left.packet);
+    av_fifo_freep2(&source->waiting);
     fl_container_close(&source->container);
     free(source->clocks);
     free(source);

@@ -70,6 +70,22 @@ static fl_status check_opened(const AVCodec *codec, int code, const fl_encoding_
                    users_doing ? "check the preset and codec options" : "try another codec");
 }
 
+/* Live encoders split each frame among their threads. Where many cameras keep the cores busy anyway, more
+ * slices than real time needs only cost bits and waiting. Alone, wrapped libraries count the cores
+ * themselves. */
+static int count_threads(const fl_encoder_request *request, const AVCodecContext *context)
+{
+    const double pixels_a_thread = 25e6; /* In a second. */
+    const int cores = fl_min(fl_core_count(), MAX_FRAME_THREADS);
+    if (fl_target_takes_one_frame(request->target))
+        return 1;
+    if (!request->is_live || request->pipelines <= 1)
+        return context->codec->wrapper_name ? 0 : cores;
+    const double needed =
+        (double)context->width * context->height * av_q2d(context->framerate) / pixels_a_thread;
+    return (int)fmin(fmax(ceil(needed), fl_divide_up(fl_core_count(), request->pipelines)), cores);
+}
+
 static fl_status open_codec(fl_encoder *encoder, const AVCodec *codec, fl_error *err)
 {
     const fl_encoder_request *request = &encoder->request;
@@ -80,10 +96,7 @@ static fl_status open_codec(fl_encoder *encoder, const AVCodec *codec, fl_error 
     if (!context)
         return fl_fail_memory(err);
     describe_pictures(context, encoder);
-    /* Wrapped libraries count the cores themselves. */
-    context->thread_count = fl_target_takes_one_frame(request->target) ? 1
-                            : codec->wrapper_name                      ? 0
-                                                  : fl_min(fl_core_count(), MAX_FRAME_THREADS);
+    context->thread_count = count_threads(request, context);
     if (request->target->global_header)
         context->flags |= AV_CODEC_FLAG_GLOBAL_HEADER;
     /* Without our context NVENC makes its own, so a failure here costs only memory. */

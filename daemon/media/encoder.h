@@ -17,6 +17,7 @@ typedef struct {
     const struct AVFrame *colour_extras; /* The source's; read only while it opens. */
     fl_format filtered;                  /* What the branch's filters give. */
     fl_backend *backend;
+    int pipelines; /* That share the cores; 0 counts as 1. */
 } fl_encoder_request;
 
 typedef struct {

@@ -29,6 +29,8 @@ typedef struct {
     fl_error decoder_reason;             /* Why not NVDEC, where that was wanted. */
     fl_error damage;                     /* What could not be read, if anything. */
     const struct AVFrame *colour_extras; /* From the first frame on; may be NULL. */
+    int decoders;                        /* The most that have worked at once; 0 counts as 1. */
+    size_t own_bytes[FL_MEMORY_KINDS];   /* Theirs, for frames that wait for their turn. */
     long host_copies;
     double idle_seconds; /* Spent waiting for a feed. */
 } fl_source_info;
@@ -38,8 +40,9 @@ typedef struct {
     const char *name; /* For the log. */
     fl_backend *backend;
     fl_stream *upload;
-    fl_pool *pool;   /* The source fills it when it knows the frames' size. */
-    int frames_held; /* How many the pipeline holds at most. */
+    fl_pool *pool;                       /* The source fills it when it knows the frames' size. */
+    int frames_held;                     /* How many the pipeline holds at most. */
+    const atomic_int *pipelines_running; /* In this process. NULL for a live one, which has one decoder. */
 } fl_source_setup;
 
 /* A frame, or else a packet of another track. The reader owns it. */

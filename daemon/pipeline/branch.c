@@ -190,12 +190,13 @@ fl_status fl_branch_open(fl_branch *branch, const struct AVFrame *colour_extras,
         .colour_extras = colour_extras,
         .filtered = *filtered,
         .backend = p->choice.backend,
+        .pipelines = *p->pipelines_running,
     };
     FL_TRY(fl_encoder_open(&branch->encoder, &request, err));
     branch->info = fl_encoder_describe(branch->encoder);
     const int queued = p->is_live ? LIVE_QUEUED_FRAMES : QUEUED_FRAMES;
     FL_TRY(fl_queue_init(&branch->frames, queued, err));
-    FL_TRY(fl_pool_create(&branch->pool, &p->account, err));
+    FL_TRY(fl_pool_create(&branch->pool, &p->account, FL_MEMORY_PINNED, err));
     int frames = p->slot_count + (branch->fps > 0);
     if (branch->target->muxer && !fl_target_takes_one_frame(branch->target) && !p->is_still)
         frames += queued + branch->info->frames_kept +

@@ -36,13 +36,17 @@ fl_status fl_feeder_prepare(fl_pipeline *p, const fl_source_info *source, fl_err
     FL_TRY(fl_stream_create(backend, &p->download, err));
     FL_TRY(
         fl_tracks_create(&p->tracks, p->spec->name, p->is_live, (fl_packet_outlet){ deal_to_all, p }, err));
-    return fl_pool_create(&p->input_pool, &p->account, err);
+    return fl_pool_create(&p->input_pool, &p->account, FL_MEMORY_PINNED, err);
 }
 
 fl_status fl_feeder_start_source(fl_pipeline *p, fl_source *source, fl_error *err)
 {
-    const fl_source_setup setup = { p->spec->name, p->choice.backend, p->upload, p->input_pool,
-                                    p->slot_count + 1 + p->is_live };
+    const fl_source_setup setup = { p->spec->name,
+                                    p->choice.backend,
+                                    p->upload,
+                                    p->input_pool,
+                                    p->slot_count + 1 + p->is_live,
+                                    p->is_live ? NULL : p->pipelines_running };
     if (source->skip_towards && p->spec->input.start > 0 && !source->info.may_return)
         source->skip_towards(source, p->spec->input.start);
     return source->start(source, &setup, err);

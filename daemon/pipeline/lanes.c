@@ -1,12 +1,11 @@
 #include "pipeline/lanes.h"
 
 #include <stdlib.h>
-#include <unistd.h>
 
 #include "backend/parallel.h"
+#include "base/thread.h"
 #include "chain/plan.h"
 #include "media/encoder.h"
-#include "pipeline/thread.h"
 
 /* A video's decoder and encoder have threads and frames of their own. */
 enum { VIDEO_CORES = 4, VIDEO_FRAMES = 40 };
@@ -75,15 +74,6 @@ static int larger_first(const void *a, const void *b)
            ((uintptr_t)left->item < (uintptr_t)right->item);
 }
 
-static size_t budget_for(const fl_backend *backend)
-{
-    const size_t most = (size_t)8 << 30,
-                 host = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
-    const size_t device = fl_backend_describe(backend)->memory_bytes,
-                 share = (device < host ? device : host) / 4;
-    return share < most ? share : most;
-}
-
 /* As many of the largest as fit at once, and the very largest in any case. */
 static int count_lanes(const fl_lane_task *tasks, int count, size_t budget)
 {
@@ -122,7 +112,7 @@ void fl_lanes_run(fl_lanes *lanes, fl_lane_task *tasks, int count,
 {
     qsort(tasks, count, sizeof *tasks, larger_first);
     const int lane_count = lanes->count =
-        count_lanes(tasks, count, budget_for(lanes->arenas[0].account.backend));
+        count_lanes(tasks, count, fl_backend_budget(lanes->arenas[0].account.backend));
     batch b = { lanes, tasks, count, lane_count, run, context };
     for (int i = lane_count; i < count; i++)
         for (fl_memory_kind kind = 0; kind < FL_MEMORY_KINDS; kind++)

@@ -12,6 +12,8 @@ static const double SMOOTHING = 1.0 / 16, RATE_SECONDS = 2;
 
 const char *const fl_state_names[FL_STATE_COUNT] = { "connecting", "live", "offline", "failed", "done" };
 
+const int fl_ready_limits_ms[FL_READY_LIMITS] = { 1, 2, 5, 10, 25, 100, 500 };
+
 /* A fault often takes turns between a few reasons. Each is logged once until it is over. */
 typedef struct {
     uint64_t logged[REMEMBERED_FAULTS];
@@ -250,6 +252,18 @@ void fl_monitor_time_stage(fl_monitor *monitor, fl_stage stage, int index, doubl
     if (!enter(monitor))
         return;
     smooth(&monitor->stage_seconds[stage][index], seconds);
+    leave(monitor);
+}
+
+void fl_monitor_time_readiness(fl_monitor *monitor, double seconds)
+{
+    if (!enter(monitor))
+        return;
+    fl_readiness *ready = &monitor->status.ready;
+    ready->count++;
+    ready->seconds += seconds;
+    for (int i = 0; i < FL_READY_LIMITS; i++)
+        ready->within[i] += seconds * 1e3 <= fl_ready_limits_ms[i];
     leave(monitor);
 }
 

@@ -16,10 +16,20 @@ typedef struct {
     int64_t reconnects, frames_dropped;
 } fl_condition;
 
+enum { FL_READY_LIMITS = 7 };
+extern const int fl_ready_limits_ms[FL_READY_LIMITS];
+
+/* How long frames have taken from the decoder until they were ready to encode. */
+typedef struct {
+    int64_t count, within[FL_READY_LIMITS];
+    double seconds;
+} fl_readiness;
+
 typedef struct {
     fl_condition input; /* Its drops are all those before an encoder. */
     int64_t frames_in;
     double fps, latency_seconds, stage_seconds[FL_STAGE_COUNT];
+    fl_readiness ready;
     const char *backend, *decoder; /* NULL until known, like an encoder. */
     int width, height;
     const char *filters[FL_MAX_LINKS + 1]; /* The names of those in the trunk that is in force; then NULL. */
@@ -66,6 +76,7 @@ void fl_monitor_count_bytes(fl_monitor *monitor, int output, int bytes);
 
 /* A worker is a thread of a stage: `index` tells its encoders or writers apart. The slowest one counts. */
 void fl_monitor_time_stage(fl_monitor *monitor, fl_stage stage, int index, double seconds);
+void fl_monitor_time_readiness(fl_monitor *monitor, double seconds);
 void fl_monitor_time_latency(fl_monitor *monitor, int branch, double seconds);
 /* The worker has begun something that may wait `allowance` seconds for the outside world; and has ended it.
  */

@@ -5,11 +5,11 @@
 #include <string.h>
 
 #include "base/clock.h"
+#include "base/thread.h"
 #include "media/encoder.h"
 #include "media/scene.h"
 #include "pipeline/card.h"
 #include "pipeline/refit.h"
-#include "pipeline/thread.h"
 
 static const uint8_t BLACK[] = { 16, 128, 128 };
 /* A pipeline that is stuck shows no cards of its own, and its last picture must not pass for the present. */

@@ -19,6 +19,7 @@ static void take_stats(const fl_pipeline *p, fl_stats *stats)
     stats->codec = source->codec;
     stats->decoder = source->decoder;
     stats->decoder_reason = source->decoder_reason;
+    stats->decoders = source->decoders;
     stats->damage = source->damage;
     stats->host_frame_copies = source->host_copies;
     stats->frames_in = p->frames_in;
@@ -26,8 +27,8 @@ static void take_stats(const fl_pipeline *p, fl_stats *stats)
     stats->seconds = fl_now() - p->started;
     stats->startup_seconds = p->ready - p->started;
     stats->frame_allocations_after_start = p->account.reservations - p->reservations_when_ready;
-    stats->device_bytes = p->account.bytes[FL_MEMORY_DEVICE];
-    stats->pinned_bytes = p->account.bytes[FL_MEMORY_PINNED];
+    stats->device_bytes = p->account.bytes[FL_MEMORY_DEVICE] + source->own_bytes[FL_MEMORY_DEVICE];
+    stats->pinned_bytes = p->account.bytes[FL_MEMORY_PINNED] + source->own_bytes[FL_MEMORY_PINNED];
     stats->branch_count = p->branch_count;
     stats->output_count = p->output_count;
 
@@ -69,12 +70,19 @@ static void tear_down(fl_pipeline *p)
 
 fl_status fl_pipeline_run(const fl_pipeline_spec *spec, const fl_job *job, fl_stats *stats, fl_error *err)
 {
-    fl_pipeline p = { spec, job, job->monitor, !job->source && fl_pipeline_is_live(spec),
+    static atomic_int running;
+    fl_pipeline p = { spec,
+                      job,
+                      job->monitor,
+                      !job->source && fl_pipeline_is_live(spec),
+                      .pipelines_running = &running,
                       .started = fl_now() };
     /* It is the monitor that logs a live pipeline's faults. */
     fl_monitor *own_monitor = p.is_live &&!p.monitor ? p.monitor = fl_monitor_create(spec->name) : NULL;
     fl_ring_init(&p.ring, spec->ring.slots);
+    running++;
     (p.is_live ? fl_feed_live : fl_feed_file)(&p);
+    running--;
 
     *stats = (fl_stats){ p.choice,
                          .has_lost_outputs = p.outputs_failed > 0 && p.outputs_failed == p.output_count };

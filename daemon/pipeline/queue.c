@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "pipeline/thread.h"
+#include "base/thread.h"
 
 fl_status fl_queue_init(fl_queue *queue, int capacity, fl_error *err)
 {

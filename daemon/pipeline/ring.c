@@ -1,6 +1,6 @@
 #include "pipeline/ring.h"
 
-#include "pipeline/thread.h"
+#include "base/thread.h"
 
 void fl_ring_init(fl_ring *ring, int slots)
 {

@@ -189,6 +189,7 @@ static void complete(fl_pipeline *p, fl_slot *slot)
         p->latest =
             (fl_moment){ p->spec->input.url, slot->number, fl_seconds(slot->input->pts, p->time_base) };
         fl_plan_collect(p->plan, slot->results.data, p->latest.seconds, fl_pipeline_listener(p));
+        fl_monitor_time_readiness(p->monitor, fl_now() - slot->input->arrival);
     }
     fl_monitor_idle(p->monitor, FL_STAGE_FILTER, 1);
     p->frames_completed += sound && slot->input->scan.part != FL_FIRST_FIELD;

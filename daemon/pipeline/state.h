@@ -6,13 +6,13 @@
  */
 #pragma once
 
+#include "base/thread.h"
 #include "chain/plan.h"
 #include "media/sink.h"
 #include "pipeline/card.h"
 #include "pipeline/pipeline.h"
 #include "pipeline/queue.h"
 #include "pipeline/ring.h"
-#include "pipeline/thread.h"
 #include "pipeline/waiting.h"
 
 typedef struct fl_pipeline fl_pipeline;
@@ -87,6 +87,7 @@ struct fl_pipeline {
     const fl_job *job;
     fl_monitor *monitor; /* May be NULL. */
     bool is_live, is_still;
+    const atomic_int *pipelines_running;
     fl_ratio time_base, frame_rate;
     fl_ratio filtered_rate; /* Twice that, if the first frame is split into fields. */
     double wall_origin;     /* Of a file's first frame. */

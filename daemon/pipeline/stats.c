@@ -26,6 +26,7 @@ void fl_stats_add(fl_stats *whole, const fl_stats *run)
 {
     whole->decoder = common_name(whole->decoder, run->decoder);
     whole->outputs[0].encoder = common_name(whole->outputs[0].encoder, run->outputs[0].encoder);
+    whole->decoders = fl_max(whole->decoders, run->decoders);
     whole->frames_in += run->frames_in;
     whole->outputs[0].frames = whole->frames_out += run->frames_out;
     whole->frames_dropped += run->frames_dropped;
@@ -85,12 +86,13 @@ static json_t *to_json(const fl_stats *stats)
                                                  (json_int_t)stats->outputs[i].frames));
     const fl_backend_info *backend = fl_backend_describe(stats->choice.backend);
     // clang-format off
-    return json_pack("{ss ss so ss so ss sI sI sI sf sf sI sI sI sI so ss si so so so}",
+    return json_pack("{ss ss so ss so si ss sI sI sI sf sf sI sI sI sI so ss si so so so}",
         "backend", backend->kind_name,
         "device", backend->name,
         "backend_reason", fl_json_reason(&stats->choice.reason),
         "decoder", stats->decoder,
         "decoder_reason", fl_json_reason(&stats->decoder_reason),
+        "decoders", fl_max(stats->decoders, 1),
         "encoder", stats->outputs[0].encoder,
         "frames_in", (json_int_t)stats->frames_in,
         "frames_out", (json_int_t)stats->frames_out,

@@ -32,6 +32,7 @@ typedef struct {
     fl_format input;
     fl_ratio frame_rate;
     fl_error decoder_reason;
+    int decoders;    /* 0 counts as 1. */
     fl_error damage; /* Empty unless part of the input was lost. */
     int64_t frames_in, frames_out, frames_dropped;
     double seconds, startup_seconds;

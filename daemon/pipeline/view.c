@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "pipeline/thread.h"
+#include "base/thread.h"
 
 struct fl_view {
     fl_views *set; /* Its lock covers the next two. */

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "pipeline/thread.h"
+#include "base/thread.h"
 
 struct fl_bulletin {
     pthread_mutex_t lock; /* Over the events too: Jansson marks a value while it copies or prints it. */

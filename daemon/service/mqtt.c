@@ -6,7 +6,7 @@
 
 #include "base/clock.h"
 #include "base/log.h"
-#include "pipeline/thread.h"
+#include "base/thread.h"
 #include "service/mqtt_client.h"
 
 static const double IDLE_SECONDS = 0.05;

@@ -10,7 +10,7 @@
 #include <sys/random.h>
 
 #include "base/clock.h"
-#include "pipeline/thread.h"
+#include "base/thread.h"
 
 enum { KEEPALIVE_SECONDS = 15, AT_LEAST_ONCE = 1, TEND_MS = 50, DIAL_POLL_MS = 10 };
 

@@ -3,7 +3,7 @@
  * own. Any may use the monitor and the view. */
 #pragma once
 
-#include "pipeline/thread.h"
+#include "base/thread.h"
 #include "service/bulletin.h"
 #include "service/outcome.h"
 

@@ -2,8 +2,6 @@
 
 #include <stdlib.h>
 
-enum { ALIGNMENT = 256 };
-
 /* Cut from the front, and whole again once all its blocks are back. */
 typedef struct fl_slab {
     fl_block block;
@@ -67,7 +65,7 @@ void fl_arena_expect(fl_arena *arena, fl_memory_kind kind, size_t bytes)
 fl_status fl_arena_cut(fl_arena *arena, fl_memory_kind kind, size_t bytes, void **out, fl_error *err)
 {
     slab *found;
-    bytes = fl_round_up(bytes, ALIGNMENT);
+    bytes = fl_round_up(bytes, FL_BLOCK_ALIGNMENT);
     pthread_mutex_lock(&arena->lock);
     const fl_status status = find_room(arena, kind, bytes, &found, err);
     if (status == FL_OK) {

@@ -1,6 +1,7 @@
 #include "backend/driver.h"
 
 #include <string.h>
+#include <unistd.h>
 
 #include "backend/arena.h"
 
@@ -111,6 +112,15 @@ void fl_block_release(fl_block *block)
         pthread_mutex_unlock(&backend->cache_lock);
     }
     *block = (fl_block){ 0 };
+}
+
+size_t fl_backend_budget(const fl_backend *backend)
+{
+    const size_t most = (size_t)8 << 30,
+                 host = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
+    const size_t device = fl_backend_describe(backend)->memory_bytes,
+                 share = (device < host ? device : host) / 4;
+    return share < most ? share : most;
 }
 
 long fl_backend_allocations(const fl_backend *backend)

@@ -9,6 +9,8 @@
 
 typedef enum { FL_MEMORY_DEVICE, FL_MEMORY_PINNED, FL_MEMORY_KINDS } fl_memory_kind;
 
+enum { FL_BLOCK_ALIGNMENT = 256 };
+
 typedef struct fl_arena fl_arena;
 
 /* One user's way to a back end's memory, and what that user has taken. Outlives its blocks. */
@@ -20,7 +22,7 @@ typedef struct {
 } fl_account;
 
 typedef struct {
-    void *data; /* Aligned to 256 bytes. NULL in an empty block. */
+    void *data; /* Aligned as above. NULL in an empty block. */
     size_t bytes;
     size_t capacity; /* A block from the cache may be larger than was asked. */
     fl_memory_kind kind;
@@ -32,6 +34,10 @@ FL_MUST_USE fl_status fl_block_reserve(fl_block *block, fl_account *account, fl_
                                        size_t bytes, fl_error *err);
 /* Leaves the block empty, and takes an empty one too. */
 void fl_block_release(fl_block *block);
+
+/* What one job may take so as to go faster: a quarter of the host's or the device's memory, and at most 8
+ * GiB. */
+size_t fl_backend_budget(const fl_backend *backend);
 
 /* How often the back end has had to ask the system or the driver for memory. */
 long fl_backend_allocations(const fl_backend *backend);

@@ -5,18 +5,20 @@
 
 struct fl_pool {
     fl_account *account;
+    fl_memory_kind kind;
     pthread_mutex_t lock;
     fl_buffer *buffers; /* Taken or not. */
     int count;
     size_t buffer_bytes; /* The most that was ever asked for. */
 };
 
-fl_status fl_pool_create(fl_pool **out, fl_account *account, fl_error *err)
+fl_status fl_pool_create(fl_pool **out, fl_account *account, fl_memory_kind kind, fl_error *err)
 {
     fl_pool *pool = calloc(1, sizeof *pool);
     if (!pool)
         return fl_fail_memory(err);
     pool->account = account;
+    pool->kind = kind;
     pthread_mutex_init(&pool->lock, NULL);
     *out = pool;
     return FL_OK;
@@ -42,7 +44,7 @@ static fl_status fit_buffer(fl_pool *pool, fl_buffer *buffer, fl_error *err)
         return FL_OK;
     fl_block_release(&buffer->block);
     buffer->fresh = true;
-    return fl_block_reserve(&buffer->block, pool->account, FL_MEMORY_PINNED, pool->buffer_bytes, err);
+    return fl_block_reserve(&buffer->block, pool->account, pool->kind, pool->buffer_bytes, err);
 }
 
 /* Adds at the end: takers search from the front, so a few buffers stay warm and the rest untouched. */

@@ -1,4 +1,4 @@
-/* Pinned buffers that frames pass through again and again. A pool never waits: a decoder that had to wait for
+/* Buffers that frames pass through again and again. A pool never waits: a decoder that had to wait for
  * a buffer could be waiting for itself. It grows instead, so fill it beforehand.
  * Ownership: the pool owns its buffers; all must be back before it is destroyed. Threads: any. */
 #pragma once
@@ -15,7 +15,7 @@ typedef struct fl_buffer {
     struct fl_buffer *next;
 } fl_buffer;
 
-FL_MUST_USE fl_status fl_pool_create(fl_pool **out, fl_account *account, fl_error *err);
+FL_MUST_USE fl_status fl_pool_create(fl_pool **out, fl_account *account, fl_memory_kind kind, fl_error *err);
 void fl_pool_destroy(fl_pool *pool);
 
 /* Grows the pool to `count` buffers of the size last taken or given here, whichever is larger. */

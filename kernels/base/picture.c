@@ -105,3 +105,11 @@ size_t fl_picture_bytes(const fl_format *format)
         bytes += fl_plane_bytes(fl_plane_shape(format, p));
     return bytes;
 }
+
+size_t fl_picture_span(const fl_picture *picture)
+{
+    size_t bytes = 0;
+    for (int p = 0; p < fl_plane_count(&picture->format); p++)
+        bytes += fl_plane_bytes(picture->planes[p]);
+    return bytes;
+}

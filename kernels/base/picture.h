@@ -176,5 +176,7 @@ void fl_plane_copy_rect(fl_plane to, int to_x, int to_y, fl_plane from, fl_rect 
 /* Lays a picture's planes out one after another in `memory`, which holds fl_picture_bytes. */
 fl_picture fl_picture_in(const fl_format *format, void *memory);
 size_t fl_picture_bytes(const fl_format *format);
+/* The same for planes with pitches of their own. */
+size_t fl_picture_span(const fl_picture *picture);
 
 FL_END_C

@@ -5,7 +5,10 @@
 /* Small radii at 8 bits. A thread owns four columns and slides down them: dp2a sums across, two taps to an
  * instruction, and the last 2r + 1 sums wait in registers for the pass down. */
 
-constexpr int TILE_WIDTH = 128, HALO = 16, WARPS = 4, WARP_ROWS = 32;
+constexpr int TILE_WIDTH = 128, HALO = 16, WARPS = 4;
+/* A warp sums 2r rows more than it finishes, so tall strips do less work. But those of a 1080p plane are too
+ * few to keep a large GPU busy. */
+constexpr int TALL_STRIP = 32, SHORT_STRIP = 8, SHORT_STRIP_RADIUS = 6, SHORT_STRIP_SAMPLES = 4 << 20;
 
 template <int Radius> struct fused_taps {
     /* pairs[i] holds the weights at distances i - Radius - 1 and i - Radius. */
@@ -40,19 +43,19 @@ static __device__ __forceinline__ void sum_across(uint32_t (&sums)[4], const uin
         sums[i] >>= FL_ACROSS_SHIFT;
 }
 
-template <int Radius, bool Sharpens>
+template <int Radius, bool Sharpens, int WarpRows>
 static __global__ void __launch_bounds__(32 * WARPS)
     convolve_fused(const __grid_constant__ fl_plane_set planes,
                    const __grid_constant__ fused_taps<Radius> taps)
 {
     constexpr int span = 2 * Radius + 1, row_words = (TILE_WIDTH + 2 * HALO) / 4;
-    __shared__ fl_run<uint8_t> tile[WARPS * WARP_ROWS + 2 * Radius][row_words / 4];
-    const int left = blockIdx.x * TILE_WIDTH, top = blockIdx.y * WARPS * WARP_ROWS;
+    __shared__ fl_run<uint8_t> tile[WARPS * WarpRows + 2 * Radius][row_words / 4];
+    const int left = blockIdx.x * TILE_WIDTH, top = blockIdx.y * WARPS * WarpRows;
     fl_load_tile(tile, planes.in[blockIdx.z], left - HALO, top - Radius);
 
     const fl_plane out = planes.out[blockIdx.z];
-    const int lane = threadIdx.x % 32, first_row = threadIdx.x / 32 * WARP_ROWS, x = left + 4 * lane;
-    int rows_left = fl_min(WARP_ROWS, out.height - top - first_row);
+    const int lane = threadIdx.x % 32, first_row = threadIdx.x / 32 * WarpRows, x = left + 4 * lane;
+    int rows_left = fl_min(WarpRows, out.height - top - first_row);
     if (x >= out.width || rows_left <= 0)
         return;
     const uint32_t *words = reinterpret_cast<const uint32_t *>(tile[first_row]) + HALO / 4 + lane;
@@ -87,9 +90,12 @@ static __global__ void __launch_bounds__(32 * WARPS)
     }
 }
 
-template <int Radius>
+template <int Radius, int WarpRows = TALL_STRIP>
 static void launch_fused(fl_stream *stream, const fl_convolution *convolution, const fl_plane_set *planes)
 {
+    if constexpr (WarpRows == TALL_STRIP && Radius <= SHORT_STRIP_RADIUS)
+        if (int64_t(planes->in[0].width) * planes->in[0].height * planes->count < SHORT_STRIP_SAMPLES)
+            return launch_fused<Radius, SHORT_STRIP>(stream, convolution, planes);
     fused_taps<Radius> taps;
     for (int i = 0; i < 2 * Radius + 2; i++) {
         const uint16_t *weights = convolution->across.fixed;
@@ -99,9 +105,10 @@ static void launch_fused(fl_stream *stream, const fl_convolution *convolution, c
         taps.down[k] = convolution->down.fixed[k];
     taps.sharpening = fl_fixed_sharpening(convolution->sharpening);
     const dim3 grid(fl_divide_up(planes->in[0].width, TILE_WIDTH),
-                    fl_divide_up(planes->in[0].height, WARPS * WARP_ROWS), planes->count);
+                    fl_divide_up(planes->in[0].height, WARPS * WarpRows), planes->count);
     fl_launch(stream,
-              convolution->sharpening != 0 ? convolve_fused<Radius, true> : convolve_fused<Radius, false>,
+              convolution->sharpening != 0 ? convolve_fused<Radius, true, WarpRows>
+                                           : convolve_fused<Radius, false, WarpRows>,
               grid, 32 * WARPS, *planes, taps);
 }
 

@@ -56,10 +56,18 @@ FL_PIXEL_FN int fl_end_across(int sum, int depth)
     return fl_clamp((sum + (1 << (shift - 1))) >> shift, 0, (1 << depth) - 1);
 }
 
+/* For one plane. On CUDA, planes that go together need the sum of theirs. */
 size_t fl_resample_scratch(const fl_resampler *resampler, int depth, fl_backend_kind backend);
 void fl_resample_cpu(const fl_resampler *resampler, const void *tables, fl_plane out, fl_plane in, int depth,
                      void *scratch);
-void fl_resample_cuda(fl_stream *stream, const fl_resampler *resampler, const void *tables, fl_plane out,
-                      fl_plane in, int depth, void *scratch);
+
+/* CUDA takes all planes in one launch for each pass. */
+typedef struct {
+    fl_resampler resampler;
+    fl_plane out, in;
+} fl_resampled_plane;
+
+void fl_resample_cuda(fl_stream *stream, const fl_resampled_plane *planes, int count, const void *tables,
+                      int depth, void *scratch);
 
 FL_END_C

@@ -117,8 +117,9 @@ void fl_turn_cuda(fl_stream *stream, const fl_work *work)
     fl_turn_planes_cuda(stream, &landing, &work->in, made->turn);
     for (int p = 0; p < FL_MAX_PLANES; p++)
         if (is_resampled(work, p))
-            fl_resample_cuda(stream, &made->chroma, work->state, work->out.planes[p], landing.planes[p],
-                             landing.format.depth, landed_plane(work->scratch, 2, &landing.format).data);
+            fl_resample_cuda(
+                stream, &(fl_resampled_plane){ made->chroma, work->out.planes[p], landing.planes[p] }, 1,
+                work->state, landing.format.depth, landed_plane(work->scratch, 2, &landing.format).data);
 }
 #endif
 

@@ -70,7 +70,7 @@ static void a_filled_pool_reuses_its_buffers_and_grows_past_them(void **state)
     fl_account account = { .backend = backend };
     fl_pool *pool;
     fl_buffer *buffers[3];
-    assert_ok(fl_pool_create(&pool, &account, &err));
+    assert_ok(fl_pool_create(&pool, &account, FL_MEMORY_PINNED, &err));
     assert_ok(fl_pool_fill(pool, 1000, 2, &err));
     for (int round = 0; round < 5; round++) {
         for (int i = 0; i < 2; i++)

@@ -2,10 +2,9 @@
 #include "peers.cuh"
 
 /* Pinned copies in both directions at once, with no kernel and nothing that makes one wait for the other. */
-PEER(link_ceiling)
+static void time_link(size_t bytes, size_t bytes_down)
 {
     constexpr int buffers = 8;
-    const size_t bytes = size_t(width) * height * 3 / 2;
     const std::vector<uint8_t> noise = random_bytes(bytes);
     uint8_t *host[2][buffers];
     cudaStream_t streams[2];
@@ -22,10 +21,21 @@ PEER(link_ceiling)
         [&] {
             turn = (turn + 1) % buffers;
             MUST(cudaMemcpyAsync(up.next(), host[0][turn], bytes, cudaMemcpyHostToDevice, streams[0]));
-            MUST(cudaMemcpyAsync(host[1][turn], down.next(), bytes, cudaMemcpyDeviceToHost, streams[1]));
+            MUST(cudaMemcpyAsync(host[1][turn], down.next(), bytes_down, cudaMemcpyDeviceToHost, streams[1]));
         },
         0.3);
     printf("fps %f\n", 1 / seconds);
+}
+
+PEER(link_ceiling)
+{
+    time_link(size_t(width) * height * 3 / 2, size_t(width) * height * 3 / 2);
+}
+
+/* Each side comes back at two thirds, as 720p does from 1080p. */
+PEER(link_ceiling_scaled)
+{
+    time_link(size_t(width) * height * 3 / 2, size_t(width) * height * 2 / 3);
 }
 
 static __global__ void invert(uint8_t *out, const uint8_t *in, size_t count)

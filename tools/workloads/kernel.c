@@ -13,7 +13,8 @@ void print_chain_time(const char *name, fl_backend *backend, const fl_chain *cha
     double seconds;
     must(fl_trial_create(&trial, backend, chain, input, &err), &err);
     must(fl_trial_time(trial, FL_TRIAL_FILTER, &seconds, &err), &err);
-    check_against_cpu(chain, input, fl_trial_result(trial));
+    if (fl_backend_describe(backend)->kind != FL_BACKEND_CPU)
+        check_against_cpu(chain, input, fl_trial_result(trial));
     printf("%s %f\n", name, seconds * 1e6);
     fl_trial_destroy(trial);
 }

@@ -42,14 +42,9 @@ fl_picture random_picture(const fl_format *format, unsigned seed)
     return fl_picture_in(format, memory);
 }
 
-void check_against_cpu(const fl_chain *chain, const fl_picture *input, const fl_picture *result)
+void check_equal(const fl_picture *expected, const fl_picture *result)
 {
     fl_error err;
-    fl_backend *cpu;
-    fl_trial *trial;
-    must(fl_backend_open_cpu(&cpu, &err), &err);
-    must(fl_trial_create(&trial, cpu, chain, input, &err), &err);
-    const fl_picture *expected = fl_trial_result(trial);
     for (int p = 0; p < fl_plane_count(&expected->format); p++) {
         const fl_plane plane = expected->planes[p];
         for (int y = 0; y < plane.height; y++)
@@ -57,6 +52,16 @@ void check_against_cpu(const fl_chain *chain, const fl_picture *input, const fl_
                        (size_t)plane.width * fl_sample_bytes(&expected->format)) != 0)
                 must(fl_fail(&err, FL_ERR_DEVICE, "row %d of plane %d differs from the CPU's", y, p), &err);
     }
+}
+
+void check_against_cpu(const fl_chain *chain, const fl_picture *input, const fl_picture *result)
+{
+    fl_error err;
+    fl_backend *cpu;
+    fl_trial *trial;
+    must(fl_backend_open_cpu(&cpu, &err), &err);
+    must(fl_trial_create(&trial, cpu, chain, input, &err), &err);
+    check_equal(fl_trial_result(trial), result);
     fl_trial_destroy(trial);
     fl_backend_close(cpu);
 }

@@ -11,7 +11,7 @@
 #include "pipeline/pipeline.h"
 #include "pipeline/trial.h"
 
-enum { WARM_UP = 100, TRACED = 400 };
+enum { WARM_UP = 100, TRACED = 400, CHECKED = 20 };
 static const double ROUND_BYTES = 20e9;
 
 typedef struct {
@@ -89,7 +89,10 @@ void time_ring(fl_backend *gpu, const fl_chain *chain, const fl_format *format)
     static feed f;
     const size_t bytes = fl_picture_bytes(format);
     pinned_source_init(&f.input, gpu, format, MOST_PINNED_PICTURES);
-    f.last = random_picture(format, 0);
+    fl_forecast result = { *format };
+    fl_error err;
+    must(fl_chain_forecast(chain, &result, &err), &err);
+    f.last = random_picture(&result.format, 0);
 
     fl_pipeline_spec spec;
     fl_pipeline_spec_init(&spec);
@@ -98,9 +101,17 @@ void time_ring(fl_backend *gpu, const fl_chain *chain, const fl_format *format)
     double rates[FL_TRIAL_ROUNDS];
     for (int i = 0; i < FL_TRIAL_ROUNDS; i++)
         rates[i] = run(&f, &spec, gpu, (int)(ROUND_BYTES / (double)bytes), false);
-    const fl_picture last_input = pinned_source_picture(&f.input, f.completed - 1);
-    check_against_cpu(chain, &last_input, &f.last);
     printf("fps %f\n", fl_trial_median(rates));
+    /* Filters may remember earlier frames, so the CPU runs the whole of a round too, and a short one. */
+    fl_backend *cpu;
+    must(fl_backend_open_cpu(&cpu, &err), &err);
+    run(&f, &spec, cpu, CHECKED, false);
+    const fl_picture expected = f.last;
+    f.last = random_picture(&result.format, 0);
+    run(&f, &spec, gpu, CHECKED, false);
+    check_equal(&expected, &f.last);
+    free(expected.planes[0].data);
+    fl_backend_close(cpu);
     run(&f, &spec, gpu, TRACED, true);
     print_overlap(&f);
 

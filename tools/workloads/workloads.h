@@ -10,7 +10,8 @@ void must(fl_status status, const fl_error *err);
 fl_format format_named(const char *pixels, const char *size);
 fl_picture random_picture(const fl_format *format, unsigned seed);
 
-/* Ends the program unless the CPU back end makes `result` of `input` too. */
+/* Each ends the program unless the CPU back end has made, or makes of `input`, the same. */
+void check_equal(const fl_picture *expected, const fl_picture *result);
 void check_against_cpu(const fl_chain *chain, const fl_picture *input, const fl_picture *result);
 
 /* In microseconds, once the result has passed that check. */

@@ -90,7 +90,11 @@ static fl_status plan(fl_step *step, fl_error *err)
     for (int k = 0; k <= (in->model == FL_YUV); k++) {
         kinds[k].across = plan_axis(step, in->width, out->width, fl_shift_x(in, k), fl_cosited_x(in));
         kinds[k].down = plan_axis(step, in->height, out->height, fl_shift_y(in, k), fl_cosited_y(in));
-        fl_step_need_scratch(step, fl_resample_scratch(&kinds[k], in->depth, step->backend));
+    }
+    for (int p = 0; p < fl_plane_count(in); p++) {
+        const size_t earlier = step->backend == FL_BACKEND_CUDA ? step->scratch_bytes : 0;
+        fl_step_need_scratch(
+            step, earlier + fl_resample_scratch(&kinds[fl_is_chroma(in, p)], in->depth, step->backend));
     }
     fl_step_planes_apart(step);
     if (wanted->method != FL_NEAREST)
@@ -125,10 +129,13 @@ static void run_cpu(const fl_work *work)
 #ifdef FL_HAVE_CUDA
 static void run_cuda(fl_stream *stream, const fl_work *work)
 {
+    fl_resampled_plane planes[FL_MAX_PLANES];
+    int count = 0;
     for (int p = 0; p < FL_MAX_PLANES; p++)
         if (work->out.planes[p].data)
-            fl_resample_cuda(stream, resampler_of(work, p), work->state, work->out.planes[p],
-                             work->in.planes[p], work->in.format.depth, work->scratch);
+            planes[count++] =
+                (fl_resampled_plane){ *resampler_of(work, p), work->out.planes[p], work->in.planes[p] };
+    fl_resample_cuda(stream, planes, count, work->state, work->in.format.depth, work->scratch);
 }
 #endif
 

@@ -6,6 +6,8 @@
 #include "base/log.h"
 #include "base/thread.h"
 
+enum { MOST_DELAY = 16 }; /* Frames that H.264 and HEVC may hold back. */
+
 typedef struct {
     fl_crew *crew;
     fl_thread thread;
@@ -80,8 +82,7 @@ static fl_status keep(member *m, fl_piece *piece, fl_frame *frame, fl_error *err
 {
     const int64_t earlier =
         piece->frames_decoded ? piece->frames[piece->frames_decoded - 1]->pts : AV_NOPTS_VALUE;
-    if (piece->frames_decoded == piece->count || frame->pts <= earlier ||
-        !fl_format_equal(&frame->picture.format, &m->crew->format)) {
+    if (frame->pts <= earlier || !fl_format_equal(&frame->picture.format, &m->crew->format)) {
         fl_frame_free(frame);
         return fl_fail(err, FL_ERR_IO, "its frames change their format, or are out of order");
     }
@@ -89,37 +90,42 @@ static fl_status keep(member *m, fl_piece *piece, fl_frame *frame, fl_error *err
     return frame->on_device ? move_off_surface(m, frame, err) : FL_OK;
 }
 
-/* Sends the packets and then the end, and leaves the decoder ready for others. */
+static fl_status send_copy(const member *m, const AVPacket *packet, bool is_shown, fl_error *err)
+{
+    AVPacket *copy = av_packet_clone(packet);
+    if (!copy)
+        return fl_fail_memory(err);
+    copy->flags |= is_shown ? 0 : AV_PKT_FLAG_DISCARD;
+    fl_decoder_send(m->decoder, copy);
+    return FL_OK;
+}
+
+/* The last frames are pushed out by the piece's first packets again. Draining the decoder instead would make
+ * some versions of libav open NVDEC anew, which takes as long as decoding the piece. */
 static fl_status run_decoder(member *m, fl_piece *piece, fl_error *err)
 {
-    fl_status status = FL_OK;
-    for (int sent = 0; status == FL_OK && !m->crew->is_dismissed;) {
+    for (int sent = 0; piece->frames_decoded < piece->count && !m->crew->is_dismissed;) {
         fl_frame *frame;
-        status = fl_decoder_receive(m->decoder, &frame, err);
-        if (frame) {
-            status = keep(m, piece, frame, err);
-        } else if (status == FL_OK) {
-            fl_decoder_send(m->decoder, sent < piece->count ? av_packet_clone(piece->packets[sent]) : NULL);
-            sent++;
+        FL_TRY(fl_decoder_receive(m->decoder, &frame, err));
+        if (fl_decoder_count_faults(m->decoder).count > 0 || (!frame && sent > piece->count + MOST_DELAY)) {
+            fl_frame_free(frame);
+            return fl_fail(err, FL_ERR_IO, "it is damaged, or not every packet is a frame");
         }
+        FL_TRY(frame ? keep(m, piece, frame, err)
+                     : send_copy(m, piece->packets[sent % piece->count], sent < piece->count, err));
+        sent += !frame;
     }
-    fl_decoder_restart(m->decoder);
-    return status == FL_END ? FL_OK : status;
+    return FL_OK;
 }
 
 static fl_status open_decoder(member *m, fl_error *err)
 {
-    fl_crew *crew = m->crew;
-    FL_TRY(fl_stream_create(crew->request.setup.backend, &m->stream, err));
-    fl_decoder_request request = crew->request;
+    FL_TRY(fl_stream_create(m->crew->request.setup.backend, &m->stream, err));
+    fl_decoder_request request = m->crew->request;
     request.info = &m->info;
     request.setup.upload = m->stream;
     FL_TRY(fl_decoder_open(&m->decoder, &request, err));
-    fl_frame *none[1] = { NULL };
-    fl_piece opening = { &crew->opening, 1, .frames = none };
-    const fl_status status = run_decoder(m, &opening, err);
-    fl_frame_free(none[0]);
-    return status;
+    return send_copy(m, m->crew->opening, false, err);
 }
 
 static fl_status decode(member *m, fl_piece *piece, fl_error *err)
@@ -134,10 +140,7 @@ static fl_status decode(member *m, fl_piece *piece, fl_error *err)
     const fl_status status = run_decoder(m, piece, err),
                     copied = fl_stream_finish(m->stream, status == FL_OK ? err : &later);
     piece->host_copies = m->info.host_copies;
-    FL_TRY(status == FL_OK ? copied : status);
-    if (fl_decoder_count_faults(m->decoder).count > 0 || piece->frames_decoded < piece->count)
-        return fl_fail(err, FL_ERR_IO, "it is damaged, or not every packet is a frame");
-    return FL_OK;
+    return status == FL_OK ? copied : status;
 }
 
 /* One that has failed takes no more. No piece waits for it, since none after its own is awaited. */
@@ -193,7 +196,6 @@ fl_crew *fl_crew_create(const fl_decoder_request *request, const AVPacket *openi
         fl_crew_destroy(crew);
         return NULL;
     }
-    crew->opening->flags |= AV_PKT_FLAG_DISCARD;
     /* A member that cannot have the stream's own kind of decoder fails, and does not fall back. */
     crew->spec.decoder = like->on_device ? FL_DECODER_NVDEC : FL_DECODER_SOFTWARE;
     crew->request.spec = &crew->spec;

@@ -14,6 +14,8 @@ enum {
     MAX_FEED_THREADS = 4,
     ONE_CORE_PIXELS = 2048 * 1536, /* What one core decodes in real time, with room to spare. */
     MAX_REPLAYED_PACKETS = 1000,
+    SPARE_SURFACES =
+        4, /* That libav adds by itself for frames that are handed on. Each costs two pictures. */
     ASSUMED_REFERENCES = 8, /* Only H.264's decoder tells how many frames it predicts from. */
 };
 
@@ -79,7 +81,7 @@ static fl_status open_context(fl_decoder *decoder, const AVCodec *codec, AVBuffe
     if (decoder->uses_nvdec) {
         context->hw_device_ctx = cuda_device;
         context->get_format = choose_nvdec;
-        context->extra_hw_frames = request->setup.frames_held;
+        context->extra_hw_frames = fl_max(request->setup.frames_held - SPARE_SURFACES, 0);
     } else if (request->is_feed && !request->info->is_stored) {
         /* Each thread holds a frame back. */
         context->thread_count = (int64_t)context->width * context->height > ONE_CORE_PIXELS

@@ -8,7 +8,7 @@
 #include "media/decoder_choice.h"
 
 enum {
-    LEAST_PIECE = 24,       /* Packets. Between two pieces, a decoder runs dry. */
+    LEAST_PIECE = 48,       /* Packets. A few are decoded twice for each piece. */
     LONGEST_PIECE = 1200,   /* Also of the copies that one decoder keeps while it waits for a cut. */
     SPARE_PIECES = 2,       /* One that is being handed on, and one for the next decoder that is free. */
     ENCODER_APPETITE = 100, /* Frames that an encoder may take in before it shows its pace. */

@@ -67,4 +67,5 @@ void fl_connection_close(fl_connection *c)
 {
     if (c->source)
         fl_feeder_close_source(c->pipeline, c->source);
+    c->source = NULL;
 }

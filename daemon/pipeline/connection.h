@@ -1,5 +1,5 @@
 /* One connection to a live input. It gives frames as a camera does: a stored video is paced.
- * Private to this folder. Threads: the reader's. */
+ * Private to this folder. Threads: one at a time. */
 #pragma once
 
 #include "pipeline/state.h"
@@ -15,7 +15,7 @@ typedef struct {
     int counted;
 } fl_connection;
 
-/* On success or not, fl_connection_close follows. */
+/* On success or not, fl_connection_close follows. That takes a closed or zeroed one too. */
 FL_MUST_USE fl_status fl_connection_open(fl_connection *connection, fl_pipeline *pipeline,
                                          const atomic_int *stop, fl_error *err);
 FL_MUST_USE fl_status fl_connection_read(fl_connection *connection, fl_item *item, fl_error *err);

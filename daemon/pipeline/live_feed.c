@@ -18,7 +18,8 @@ static const double SOUND_LAG_SECONDS = 1.5;
 typedef struct {
     fl_pipeline *pipeline;
     atomic_int reader_stops;
-    fl_retry retry; /* Reader. */
+    fl_retry retry; /* The reader's, like the next. */
+    fl_connection connection;
 
     pthread_mutex_t lock; /* Over the rest, and over what belongs to the pipeline's feeder. */
     pthread_cond_t changed;
@@ -166,14 +167,14 @@ static void *run_reader_thread(void *argument)
 {
     live_feed *f = argument;
     for (bool goes_on = true; goes_on;) {
-        fl_connection connection;
         fl_error err;
         fl_retry_attempt(&f->retry);
-        fl_status status = fl_connection_open(&connection, f->pipeline, &f->reader_stops, &err);
+        fl_status status = fl_connection_open(&f->connection, f->pipeline, &f->reader_stops, &err);
         if (status == FL_OK)
-            status = read_connection(f, &connection, &err);
+            status = read_connection(f, &f->connection, &err);
         goes_on = end_connection(f, status, &err);
-        fl_connection_close(&connection);
+        if (goes_on)
+            fl_connection_close(&f->connection);
         goes_on = goes_on && fl_sleep_until(fl_retry_fail(&f->retry), &f->reader_stops);
     }
     return NULL;
@@ -227,6 +228,8 @@ void fl_feed_live(fl_pipeline *p)
         fl_pipeline_check(p, FL_END, &err);
     fl_feeder_finish(p);
     fl_thread_join(&reader);
+    /* Only now, since closing NVDEC holds up the last frames of every pipeline that is stopping too. */
+    fl_connection_close(&f.connection);
     pthread_cond_destroy(&f.changed);
     pthread_mutex_destroy(&f.lock);
 }

@@ -185,13 +185,24 @@ static fl_exit result_of(const fl_service *s, bool by_signal)
     return s->has_lost_gpu ? FL_EXIT_FAILED : result;
 }
 
+/* What is then left is giving memory back, which takes the driver seconds for a hundred cameras. */
+static bool has_finished_outputs(const fl_runner *runner)
+{
+    fl_pipeline_status status;
+    fl_monitor_read(runner->monitor, &status);
+    for (int i = 0; i < runner->spec->spec.output_count; i++)
+        if (status.outputs[i].condition.state != FL_DONE)
+            return false;
+    return true;
+}
+
 static void abandon_live_pipelines(const fl_service *s, bool by_signal)
 {
     for (int i = 0; i < s->count; i++)
         if (!fl_runner_is_idle(s->runners[i]) && !fl_pipeline_is_live(&s->runners[i]->spec->spec))
             return;
     for (int i = 0; i < s->count; i++)
-        if (!fl_runner_is_idle(s->runners[i]))
+        if (!fl_runner_is_idle(s->runners[i]) && !has_finished_outputs(s->runners[i]))
             fl_log(FL_LOG_WARNING, s->runners[i]->spec->spec.name,
                    "it has not stopped in time, and is left as it is");
     _exit(result_of(s, by_signal));

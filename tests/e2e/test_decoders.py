@@ -66,7 +66,7 @@ def test_new_parameters_hand_the_rest_to_one_decoder(backend, change):
     assert len(assert_as_one("in.ts", backend)) == 230
 
 
-@pytest.mark.parametrize("packet", [30, 120, 135])
+@pytest.mark.parametrize("packet", [60, 120, 135])
 def test_damage_is_hidden_and_counted_as_one_decoder_does(packet):
     """In the first piece's IDR picture, in a later one's, and between two. NVDEC would not report it."""
     place = probe(film("in.mp4", f"{X264} -sc_threshold 0"), "-show_packets")["packets"][packet]

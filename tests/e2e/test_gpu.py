@@ -1,9 +1,12 @@
 """What only a GPU can show: NVDEC and its fallback, and the same bytes as on the CPU."""
 import json
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 from harness import H264, convert, ffmpeg, frame_count, framelathe, make_clip, pattern, refused
+from live import Daemon, assert_unbroken, numbers_in, paced, wait_for
 
 pytestmark = pytest.mark.gpu
 
@@ -77,3 +80,34 @@ def test_devices_tells_what_a_job_gets():
 
 def test_a_gpu_that_is_not_there():
     refused("convert", "demo:frames=3", "out.mp4", "--backend", "cuda", "--device", 63, status=1, says="no GPU 63")
+
+
+HOG = """
+import ctypes, sys
+cuda, context, size = ctypes.CDLL("libcuda.so.1"), ctypes.c_void_p(), 1 << 36
+assert cuda.cuInit(0) == cuda.cuDevicePrimaryCtxRetain(ctypes.byref(context), 0) == cuda.cuCtxSetCurrent(context) == 0
+while size >= 1 << 20:
+    if cuda.cuMemAlloc_v2(ctypes.byref(ctypes.c_void_p()), ctypes.c_size_t(size)):
+        size //= 2
+print(flush=True)
+sys.stdin.read()
+"""
+
+
+@pytest.mark.live
+def test_a_full_gpu_fails_only_the_pipeline_that_wants_more(own, clips):
+    """It takes all of the GPU's memory for a moment, so nothing else may be using that."""
+    first = {"name": "first", "input": paced(clips()), "outputs": "first.mkv", "device": 0}
+    late = {"name": "late", "input": {"url": make_clip("hd.mp4", 10, "1920x1080"), "loop": True}, "filters": "denoise",
+            "outputs": "null:", "device": 0}
+    daemon = own(Daemon([first], "cuda"))
+    daemon.wait_for_frames(10)
+    with subprocess.Popen([sys.executable, "-c", HOG], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as hog:
+        assert hog.stdout.readline()
+        assert daemon.reload([first, late])
+        wait_for(lambda: "out of memory" in (daemon.pipeline(1)["reason"] or ""))
+        daemon.wait_for_frames(25)
+    daemon.wait_for("live", index=1)
+    frames = daemon.pipeline()["frames_in"]
+    daemon.stop()
+    assert_unbroken(numbers_in("first.mkv"), frames)

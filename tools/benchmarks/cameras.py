@@ -52,9 +52,11 @@ def cameras(bench: Bench) -> None:
 
 
 def most_carried(trial: Callable[[int], tuple[bool, float]]) -> tuple[int, float]:
-    """From the cores that one takes among four, down until all keep up; and that cost."""
-    cost = trial(4)[1] / 4
-    count = int(len(os.sched_getaffinity(0)) / cost)
+    """From the cores that one takes among a few, down until all keep up; and that cost."""
+    cores = len(os.sched_getaffinity(0))
+    few = max(cores // 4, 1)
+    cost = trial(few)[1] / few
+    count = int(cores / cost)
     while count > 0 and not trial(count)[0]:
         count -= max(count // 12, 1)
     return count, cost

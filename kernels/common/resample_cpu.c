@@ -2,6 +2,9 @@
 #include "common/resample.h"
 
 #include <string.h>
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
 
 #include "backend/parallel.h"
 
@@ -47,6 +50,46 @@ FL_PIXEL_FN void sum_down(int32_t *restrict sums, const walk *w, int y, int byte
     }
 }
 
+#ifdef __SSE2__
+// NOLINTBEGIN(portability-simd-intrinsics): the plain loop serves every other processor.
+/* One output's sum, still spread over four lanes. */
+FL_PIXEL_FN __m128i sum_groups(const int16_t *samples, const int16_t *weights, int stride)
+{
+    __m128i sums = _mm_setzero_si128();
+    for (int k = 0; k < stride; k += FL_TAP_GROUP)
+        sums = _mm_add_epi32(sums, _mm_madd_epi16(_mm_loadu_si128((const __m128i *)(samples + k)),
+                                                  _mm_loadu_si128((const __m128i *)(weights + k))));
+    return sums;
+}
+
+/* Compilers add each output's lanes up alone, which takes several times as long as its products. Returns how
+ * many outputs it has made. */
+FL_PIXEL_FN int sum_across_in_fours(uint8_t *out, const int16_t *line, const walk *w, int stride)
+{
+    const fl_axis across = w->resampler->across;
+    const int *firsts = fl_axis_firsts(across, w->tables),
+              shift = FL_WEIGHT_BITS + fl_between_fraction_bits(8);
+    const int16_t *weights = fl_axis_weights(across, w->tables, 0);
+    int x = 0;
+    for (; x + 4 <= across.to; x += 4) {
+        __m128i own[4], halves[2];
+        for (int i = 0; i < 4; i++, weights += stride)
+            own[i] = sum_groups(line + firsts[x + i], weights, stride);
+        for (int i = 0; i < 2; i++)
+            halves[i] = _mm_add_epi32(_mm_unpacklo_epi32(own[2 * i], own[2 * i + 1]),
+                                      _mm_unpackhi_epi32(own[2 * i], own[2 * i + 1]));
+        const __m128i sums =
+            _mm_add_epi32(_mm_unpacklo_epi64(halves[0], halves[1]), _mm_unpackhi_epi64(halves[0], halves[1]));
+        const __m128i levels = _mm_srai_epi32(_mm_add_epi32(sums, _mm_set1_epi32(1 << (shift - 1))), shift);
+        const __m128i words = _mm_packs_epi32(levels, levels);
+        const int32_t four = _mm_cvtsi128_si32(_mm_packus_epi16(words, words));
+        memcpy(out + x, &four, sizeof four);
+    }
+    return x;
+}
+// NOLINTEND(portability-simd-intrinsics)
+#endif
+
 FL_PIXEL_FN void resample_row(const walk *w, int y, fl_plane lines, int bytes)
 {
     const fl_axis across = w->resampler->across;
@@ -61,8 +104,14 @@ FL_PIXEL_FN void resample_row(const walk *w, int y, fl_plane lines, int bytes)
         else
             wide[x] = fl_end_down(wide[x], depth);
     }
-    const int16_t *weights = fl_axis_weights(across, w->tables, 0);
-    for (int x = 0; x < across.to; x++) {
+    int done = 0;
+#ifdef __SSE2__
+    if (bytes == 1)
+        done = across.stride == FL_TAP_GROUP ? sum_across_in_fours(out, narrow, w, FL_TAP_GROUP)
+                                             : sum_across_in_fours(out, narrow, w, across.stride);
+#endif
+    const int16_t *weights = fl_axis_weights(across, w->tables, done);
+    for (int x = done; x < across.to; x++) {
         int sum = 0;
         for (int from = firsts[x]; from < firsts[x] + across.stride;
              from += FL_TAP_GROUP, weights += FL_TAP_GROUP) {

@@ -9,7 +9,7 @@ import time
 from pathlib import Path
 from typing import Any
 
-from benchmarks.bench import CHAIN, CLIP_FRAMES, Bench, output_of, seconds_of
+from benchmarks.bench import CHAIN, CLIP_FRAMES, Bench, medians, output_of, seconds_of
 
 CPU_CHAIN = "-vf hqdn3d,gblur=sigma=2,unsharp,eq=contrast=1.1,scale=1280:720"
 # FFmpeg's nearest on a GPU, which lacks the sharpening.
@@ -93,6 +93,6 @@ def encoding(bench: Bench) -> None:
 
 
 def cpu(bench: Bench) -> None:
-    bench.row("clip, the chain, null:, on the CPU",
-              convert(bench, 2 * CLIP_FRAMES, "null:", f"-f {CHAIN} --backend cpu")["fps"], "FFmpeg's CPU chain",
-              peer_fps(bench, CLIP_FRAMES, CPU_CHAIN), "fps", 2)
+    ours, peer = medians(3, lambda: convert(bench, CLIP_FRAMES, "null:", f"-f {CHAIN} --backend cpu")["fps"],
+                         lambda: peer_fps(bench, CLIP_FRAMES, CPU_CHAIN))
+    bench.row("clip, the chain, null:, on the CPU", ours, "FFmpeg's CPU chain", peer, "fps", 2)

@@ -29,6 +29,7 @@ struct fl_crew {
     int pool_frames;
     member members[FL_MAX_DECODERS];
     int count;
+    pthread_mutex_t turn; /* To open a decoder. */
 
     pthread_mutex_t lock; /* Over the next, and the state of each piece. */
     fl_piece *assigned;
@@ -118,6 +119,7 @@ static fl_status run_decoder(member *m, fl_piece *piece, fl_error *err)
     return FL_OK;
 }
 
+/* The first packet is what makes the driver reserve its surfaces. */
 static fl_status open_decoder(member *m, fl_error *err)
 {
     FL_TRY(fl_stream_create(m->crew->request.setup.backend, &m->stream, err));
@@ -125,13 +127,24 @@ static fl_status open_decoder(member *m, fl_error *err)
     request.info = &m->info;
     request.setup.upload = m->stream;
     FL_TRY(fl_decoder_open(&m->decoder, &request, err));
-    return send_copy(m, m->crew->opening, false, err);
+    FL_TRY(send_copy(m, m->crew->opening, false, err));
+    fl_frame *none;
+    const fl_status status = fl_decoder_receive(m->decoder, &none, err);
+    fl_frame_free(none);
+    return status;
+}
+
+/* Side by side they would open no sooner, and none would work until nearly all had. */
+static fl_status open_in_turn(member *m, fl_error *err)
+{
+    pthread_mutex_lock(&m->crew->turn);
+    const fl_status status = m->crew->is_dismissed ? FL_END : open_decoder(m, err);
+    pthread_mutex_unlock(&m->crew->turn);
+    return status;
 }
 
 static fl_status decode(member *m, fl_piece *piece, fl_error *err)
 {
-    if (!m->stream)
-        FL_TRY(open_decoder(m, err));
     piece->frames = calloc(piece->count, sizeof(fl_frame *));
     if (!piece->frames)
         return fl_fail_memory(err);
@@ -148,8 +161,9 @@ static void *work(void *argument)
 {
     member *m = argument;
     fl_crew *crew = m->crew;
-    fl_status status = FL_OK;
     fl_error err;
+    const fl_status opened = open_in_turn(m, &err);
+    fl_status status = FL_OK;
     pthread_mutex_lock(&crew->lock);
     while (status == FL_OK && !crew->is_dismissed) {
         fl_piece *piece = crew->assigned;
@@ -159,7 +173,7 @@ static void *work(void *argument)
         }
         crew->assigned = piece->next_assigned;
         pthread_mutex_unlock(&crew->lock);
-        status = decode(m, piece, &err);
+        status = opened == FL_OK ? decode(m, piece, &err) : opened;
         if (status != FL_OK && !crew->is_dismissed)
             fl_log(FL_LOG_DEBUG, crew->request.setup.name, "a piece of the input is left to one decoder: %s",
                    err.text);
@@ -185,6 +199,7 @@ fl_crew *fl_crew_create(const fl_decoder_request *request, const AVPacket *openi
                        like->picture.format,
                        like->on_device ? fl_picture_span(&like->picture) : 0 };
     fl_arena_init(&crew->arena, request->setup.backend);
+    pthread_mutex_init(&crew->turn, NULL);
     pthread_mutex_init(&crew->lock, NULL);
     pthread_cond_init(&crew->has_work, NULL);
     pthread_cond_init(&crew->has_result, NULL);
@@ -274,5 +289,6 @@ void fl_crew_destroy(fl_crew *crew)
     pthread_cond_destroy(&crew->has_work);
     pthread_cond_destroy(&crew->has_result);
     pthread_mutex_destroy(&crew->lock);
+    pthread_mutex_destroy(&crew->turn);
     free(crew);
 }

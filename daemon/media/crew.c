@@ -31,8 +31,9 @@ struct fl_crew {
     int count;
     pthread_mutex_t turn; /* To open a decoder. */
 
-    pthread_mutex_t lock; /* Over the next, and the state of each piece. */
+    pthread_mutex_t lock; /* Over the next two, and the state of each piece. */
     fl_piece *assigned;
+    bool has_every_piece;
     pthread_cond_t has_work, has_result;
     atomic_bool is_dismissed;
 };
@@ -165,7 +166,7 @@ static void *work(void *argument)
     const fl_status opened = open_in_turn(m, &err);
     fl_status status = FL_OK;
     pthread_mutex_lock(&crew->lock);
-    while (status == FL_OK && !crew->is_dismissed) {
+    while (status == FL_OK && !crew->is_dismissed && (crew->assigned || !crew->has_every_piece)) {
         fl_piece *piece = crew->assigned;
         if (!piece) {
             pthread_cond_wait(&crew->has_work, &crew->lock);
@@ -252,6 +253,14 @@ void fl_crew_assign(fl_crew *crew, fl_piece *piece, int frames_held)
     pthread_mutex_unlock(&crew->lock);
 }
 
+void fl_crew_expect_no_more(fl_crew *crew)
+{
+    pthread_mutex_lock(&crew->lock);
+    crew->has_every_piece = true;
+    pthread_cond_broadcast(&crew->has_work);
+    pthread_mutex_unlock(&crew->lock);
+}
+
 bool fl_crew_await(fl_crew *crew, const fl_piece *piece)
 {
     pthread_mutex_lock(&crew->lock);
@@ -270,10 +279,8 @@ void fl_crew_dismiss(fl_crew *crew)
 {
     if (!crew)
         return;
-    pthread_mutex_lock(&crew->lock);
     crew->is_dismissed = true;
-    pthread_cond_broadcast(&crew->has_work);
-    pthread_mutex_unlock(&crew->lock);
+    fl_crew_expect_no_more(crew);
     for (int i = 0; i < crew->count; i++)
         fl_thread_join(&crew->members[i].thread);
 }

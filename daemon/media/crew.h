@@ -31,6 +31,8 @@ fl_crew *fl_crew_create(const fl_decoder_request *request, const AVPacket *openi
 int fl_crew_grow(fl_crew *crew, int decoders);
 /* `frames_held` is how many will have been assigned and not yet freed. */
 void fl_crew_assign(fl_crew *crew, fl_piece *piece, int frames_held);
+/* Each decoder then closes as soon as it is idle, which takes the driver a while. */
+void fl_crew_expect_no_more(fl_crew *crew);
 /* Whether the piece has given a sound frame for each packet, in order and like the stream's earlier ones. */
 bool fl_crew_await(fl_crew *crew, const fl_piece *piece);
 /* What it has reserved for frames. */

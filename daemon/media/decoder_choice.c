@@ -78,9 +78,10 @@ static int count_engines(const fl_decoder_request *request)
     return engines;
 }
 
-/* An engine rests while its decoder hands a frame over, unless a second one has work for it. */
+/* An engine rests while its decoder hands a frame over, unless a second one has work for it. Two for each
+ * would gain less than they take to open and close. */
 int fl_most_nvdec_decoders(const fl_decoder_request *request)
 {
     const int engines = count_engines(request);
-    return engines > 1 ? 2 * engines : 1;
+    return fl_max(engines * 3 / 2, 1);
 }

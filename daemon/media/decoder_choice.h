@@ -9,5 +9,5 @@ const AVCodec *fl_choose_software_codec(const AVStream *track);
 FL_MUST_USE fl_status fl_choose_nvdec_codec(const fl_decoder_request *request, const AVCodec **out,
                                             fl_error *err);
 
-/* How many decoders keep all of the GPU's engines busy; 1 if it has only one, or does not say. */
+/* How many decoders keep all of the GPU's engines busy; 1 if it has only one engine, or does not say. */
 int fl_most_nvdec_decoders(const fl_decoder_request *request);

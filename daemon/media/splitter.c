@@ -165,8 +165,10 @@ static fl_status send_to_crew(fl_splitter *s, AVPacket *packet, fl_cut cut, fl_e
         for (fl_memory_kind kind = 0; kind < FL_MEMORY_KINDS; kind++)
             s->request.info->own_bytes[kind] = fl_crew_bytes(s->crew, kind);
     }
-    if (!packet)
+    if (!packet) {
+        fl_crew_expect_no_more(s->crew);
         return FL_OK;
+    }
     FL_TRY(add_to_piece(s, packet, err));
     s->read_ahead++;
     s->is_sealed = cut == FL_CUTS_END || is_too_long(s, s->growing);
@@ -268,7 +270,7 @@ static fl_frame *take_frame(fl_splitter *s)
     if (s->watched_since == 0) {
         s->watched_since = fl_now();
         s->seconds_waited = 0;
-    } else if (--s->pieces_until_review == 0) {
+    } else if (--s->pieces_until_review == 0 && !s->has_ended && !s->is_sealed) {
         grow_crew(s, review(s));
     }
     return frame;

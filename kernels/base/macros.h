@@ -28,9 +28,17 @@
  * and AddressSanitizer's build is where the plain form gets tested. */
 #if defined(__x86_64__) && !defined(__SANITIZE_THREAD__) && !defined(__SANITIZE_ADDRESS__) &&                \
     !defined(__clang__)
+#define FL_CLONES_CODE
 #define FL_VECTORISED __attribute__((target_clones("avx2", "default")))
 #else
 #define FL_VECTORISED
+#endif
+
+/* The same with AVX-512 too, for long loops over 16-bit lanes: the ones that repay a third copy. */
+#if defined(FL_CLONES_CODE) && __GNUC__ >= 12
+#define FL_WIDELY_VECTORISED __attribute__((target_clones("arch=x86-64-v4", "avx2", "default")))
+#else
+#define FL_WIDELY_VECTORISED FL_VECTORISED
 #endif
 
 FL_PIXEL_FN int fl_min(int a, int b)

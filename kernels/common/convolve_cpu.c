@@ -89,8 +89,8 @@ FL_PIXEL_FN void sum_real(float *restrict sums, const float *const *lines, int x
         sums[i] += taps->real[0] * lines[0][x + i];
 }
 
-FL_VECTORISED static void across_fixed(uint16_t *restrict out, const uint8_t *restrict in, int width,
-                                       const fl_taps *taps, uint16_t *restrict padded)
+FL_WIDELY_VECTORISED static void across_fixed(uint16_t *restrict out, const uint8_t *restrict in, int width,
+                                              const fl_taps *taps, uint16_t *restrict padded)
 {
     const int radius = taps->radius;
     const uint16_t *lines[2 * FL_MAX_RADIUS + 1];
@@ -133,8 +133,8 @@ FL_VECTORISED static void across_real(float *restrict out, const uint16_t *restr
 }
 
 /* The passes down write whole blocks, so they write to scratch. */
-FL_VECTORISED static void down_fixed(uint8_t *restrict out, const uint16_t *const *lines, int width,
-                                     const fl_taps *taps)
+FL_WIDELY_VECTORISED static void down_fixed(uint8_t *restrict out, const uint16_t *const *lines, int width,
+                                            const fl_taps *taps)
 {
     for (int x = 0; x < width; x += BLOCK) {
         split_sums sums;
@@ -156,8 +156,8 @@ FL_VECTORISED static void down_real(uint16_t *restrict out, const float *const *
 }
 
 /* These two find the samples themselves in `row`, and replace them. */
-FL_VECTORISED static void sharpen_fixed(uint8_t *restrict row, const uint16_t *const *lines, int width,
-                                        const fl_taps *taps, int16_t sharpening)
+FL_WIDELY_VECTORISED static void sharpen_fixed(uint8_t *restrict row, const uint16_t *const *lines, int width,
+                                               const fl_taps *taps, int16_t sharpening)
 {
     for (int x = 0; x < width; x += BLOCK) {
         split_sums sums;

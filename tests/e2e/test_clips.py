@@ -87,6 +87,15 @@ def test_a_movement_between_two_frames_of_a_slow_output_is_not_missed():
     assert len(events("clip")) == 1
 
 
+def test_the_pre_roll_holds_at_most_64_mib(walks):
+    frame_bytes = 1280 * 720 * 3 // 2
+    pipeline = door({"url": walks, "duration": 7.6}, url="%H%M%S.mkv", codec="rawvideo", filters="scale=1280:720",
+                    audio="none")
+    framelathe("run", write_config([pipeline]))
+    (clip,), (start,) = events("clip"), events("motion_start")
+    assert round((start["pts"] - clip["pts"]) * FPS) + 1 == (64 << 20) // frame_bytes
+
+
 @pytest.mark.live
 @pytest.mark.threaded
 def test_a_camera_writes_nothing_until_something_moves_and_a_stop_finishes_the_clip(own):

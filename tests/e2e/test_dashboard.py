@@ -12,7 +12,7 @@ from browser import BACKSPACE, CONTROL, DOWN, ENTER, ESCAPE, LAN_HOST, LEFT, RIG
 from harness import PROGRAM, ffmpeg, framelathe, samples
 from live import HTTP, Daemon, Process, free_port, slow_filter, wait_for
 
-pytestmark = pytest.mark.live
+pytestmark = [pytest.mark.live, pytest.mark.xdist_group("browser")]  # One Chromium serves them all.
 
 SHEET = ".sheet img"
 

@@ -123,7 +123,7 @@ FL_PIXEL_FN void walk_rows(const plane_walk *walk, fl_band band, int depth, int 
     }
 }
 
-FL_VECTORISED static void walk_band(const void *context, fl_band band)
+FL_WIDELY_VECTORISED static void walk_band(const void *context, fl_band band)
 {
     const plane_walk *walk = context;
     if (walk->depth == 8)

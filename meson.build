@@ -41,6 +41,9 @@ if have_cuda
     '-Wno-deprecated-gpu-targets', '-Xcompiler=-fPIC,-Wall', '-DFL_HAVE_CUDA',
     '-I' + meson.current_source_dir() / 'kernels',
   ] + (get_option('werror') ? ['-Werror=all-warnings'] : [])
+  if get_option('quick_kernels') and run_command(nvcc, '--help', check: true).stdout().contains('--Ofast-compile')
+    compile_cuda += ['--Ofast-compile=max']
+  endif
 endif
 
 subdir('kernels')

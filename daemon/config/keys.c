@@ -10,7 +10,7 @@ const fl_option fl_config_keys[] = {
 };
 
 const fl_option fl_http_keys[] = {
-    { FL_OPTION_TEXT(fl_http_spec, listen), .help = "The address and port of the status pages" },
+    { FL_OPTION_TEXT(fl_http_spec, listen), .help = "The address and port of the dashboard" },
     { FL_OPTION_TEXT(fl_http_spec, token_file), .help = "A file with the token that requests must bring" },
     { 0 },
 };

@@ -1,5 +1,7 @@
 """Runs the built program as a user would, and asks ffprobe and ffmpeg what it made."""
+import copy
 import functools
+import hashlib
 import json
 import os
 import subprocess
@@ -101,8 +103,27 @@ def probe(path, *entries):
     return json.loads(subprocess.check_output(["ffprobe", "-v", "error", "-of", "json", *entries, f"file:{path}"]))
 
 
+def survey(path, known={}):
+    """One look at a file serves several questions, since starting ffprobe takes longer than most jobs here."""
+    key = Path(path).suffix, hashlib.sha1(Path(path).read_bytes()).digest()
+    if key not in known:
+        known[key] = probe(path, "-show_streams", "-count_frames", "-show_format", "-show_entries",
+                           "frame=pts_time,stream_index")
+    return copy.deepcopy(known[key])
+
+
 def tracks(path):
-    return probe(path, "-show_streams", "-count_frames")["streams"]
+    return survey(path)["streams"]
+
+
+def start_time(path):
+    return float(survey(path)["format"]["start_time"])
+
+
+def times_of_track(path, kind):
+    whole = survey(path)
+    index = next(track["index"] for track in whole["streams"] if track["codec_type"] == kind)
+    return np.array([float(frame["pts_time"]) for frame in whole["frames"] if frame.get("stream_index") == index])
 
 
 def video(path):
@@ -114,16 +135,14 @@ def frame_count(path):
 
 
 def frame_times(path):
-    frames = probe(path, "-select_streams", "v:0", "-show_entries", "frame=pts_time")["frames"]
-    return np.array([float(frame["pts_time"]) for frame in frames])
+    return times_of_track(path, "video")
 
 
 def beep_times(path):
     """When each burst of the first sound track begins. The samples are simply counted, as some players do."""
     sound = np.frombuffer(ffmpeg("-i", path, "-map", "0:a:0", "-ac", 1, "-ar", 8000, "-f", "s16le", "-"), "<i2")
     loud = np.flatnonzero(np.abs(sound) > 8000)
-    start = probe(path, "-select_streams", "a:0", "-show_frames", "-read_intervals", "%+1")["frames"][0]["pts_time"]
-    return float(start) + loud[np.diff(loud, prepend=-8000) > 2000] / 8000
+    return times_of_track(path, "audio")[0] + loud[np.diff(loud, prepend=-8000) > 2000] / 8000
 
 
 def samples(path, pixels, filters="null"):

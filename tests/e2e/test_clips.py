@@ -42,7 +42,6 @@ def events(*types):
     return [event for event in map(json.loads, lines) if event["type"] in types]
 
 
-@pytest.mark.sanitized
 @pytest.mark.parametrize("pre_roll, post_roll, extension, groups", [
     (3, 1, "mp4", [[0], [1], [2], [3]]), (0, 0, "ts", [[0], [1], [2], [3]]), (10, 4, "mkv", [[0], [1, 2], [3]])])
 def test_each_movement_gives_a_whole_clip(walks, backend, pre_roll, post_roll, extension, groups):

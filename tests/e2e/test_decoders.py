@@ -10,7 +10,6 @@ import numpy as np
 import pytest
 from harness import convert, ffmpeg, frame_times, framelathe, pattern, probe, start, tone
 
-pytestmark = pytest.mark.threaded
 X264 = "-c:v libx264 -preset veryfast -pix_fmt yuv420p -g 30"
 X265 = "-c:v libx265 -preset ultrafast -x265-params log-level=none:keyint=30:min-keyint=30"
 
@@ -48,6 +47,7 @@ def test_the_frames_are_those_of_one_decoder(backend, name, encoding):
     assert [line.split()[-1] for line in sums] == [line.split()[-1] for line in theirs]
 
 
+@pytest.mark.threaded
 def test_a_part_is_cut_at_the_same_frames(backend):
     assert len(assert_as_one(film("in.mp4", frames=300), backend, "--start", 2.5, "--frames", 140)) == 140
 
@@ -59,14 +59,15 @@ def test_open_groups_and_live_inputs_get_one_decoder(backend):
     assert convert("fast.mp4", "null:", "--live", "--decoders", 3, "--backend", backend)["decoders"] == 1
 
 
-@pytest.mark.parametrize("change", [{"size": "256x144"}, {"encoding": f"{X264} -coder cavlc"}])
+@pytest.mark.parametrize("change", [pytest.param({"size": "256x144"}, marks=pytest.mark.sanitized),
+                                    {"encoding": f"{X264} -coder cavlc"}])
 def test_new_parameters_hand_the_rest_to_one_decoder(backend, change):
     parts = film("a.ts", frames=130), film("b.ts", frames=100, **change)
     Path("in.ts").write_bytes(b"".join(Path(part).read_bytes() for part in parts))
     assert len(assert_as_one("in.ts", backend)) == 230
 
 
-@pytest.mark.parametrize("packet", [60, 120, 135])
+@pytest.mark.parametrize("packet", [60, pytest.param(120, marks=pytest.mark.threaded), 135])
 def test_damage_is_hidden_and_counted_as_one_decoder_does(packet):
     """In the first piece's IDR picture, in a later one's, and between two. NVDEC would not report it."""
     place = probe(film("in.mp4", f"{X264} -sc_threshold 0"), "-show_packets")["packets"][packet]
@@ -85,6 +86,7 @@ def test_sound_stays_beside_its_picture():
     assert np.abs(np.diff([float(packet["pts_time"]) for packet in packets])).max() < 0.5
 
 
+@pytest.mark.sanitized
 def test_an_interrupt_does_not_wait_for_what_was_read_ahead():
     job = start("convert", film("in.mp4", frames=600), "-", "--decoders", 16, stdout=subprocess.PIPE)
     first = job.stdout.read(100 * 192 * 144 * 3 // 2)

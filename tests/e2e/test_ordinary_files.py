@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from harness import (LOSSLESS, beep_times, convert, ffmpeg, frame_count, frame_times, framelathe, gaussian,
-                     make_picture, probe, psnr, refused, samples, tracks, video)
+                     make_picture, probe, psnr, refused, samples, start_time, tracks, video)
 from ordinary import (VIDEOS, X264, X265, beep, insert_header, jpeg_segment, moving, png_chunk, tag_picture,
                       tag_track)
 
@@ -40,7 +40,7 @@ def test_a_video_comes_out_right(name):
     times = frame_times("out.mp4")
     assert times - times[0] == pytest.approx(kind.times, abs=0.002)
     assert float(picture["duration"]) == pytest.approx(2 * kind.times[-1] - kind.times[-2], abs=0.02)
-    assert float(probe("out.mp4", "-show_format")["format"]["start_time"]) == pytest.approx(0, abs=0.1)
+    assert start_time("out.mp4") == pytest.approx(0, abs=0.1)
 
     some = slice(0, len(times), 8)
     theirs = gaussian(as_shown(name, kind.size)[some].astype(float), 1)

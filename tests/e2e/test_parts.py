@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from harness import H264, beep_times, convert, ffmpeg, frame_times, pattern, probe, refused, tone, tracks
+from harness import H264, beep_times, convert, ffmpeg, frame_times, pattern, refused, start_time, tone, tracks
 from live import FPS, numbers_in
 
 
@@ -13,7 +13,7 @@ def test_a_part_is_cut_to_the_frame_with_its_sound(clips, container, part, start
     source = f"in.{container}"
     ffmpeg("-i", clips(sound="pcm_mulaw", seconds=8), *H264.split(), "-g", 40, "-c:a", "aac", "-ar", 48000, source)
     # A container's time starts with its earliest track, and AAC begins before its first sample.
-    times = frame_times(source) - float(probe(source, "-show_format")["format"]["start_time"])
+    times = frame_times(source) - start_time(source)
     convert(source, "out.mkv", *part.split())
     numbers = numbers_in("out.mkv")
     assert numbers == list(np.flatnonzero(times > start - 1e-4)[:count])

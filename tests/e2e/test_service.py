@@ -317,7 +317,7 @@ def test_the_live_examples_work(own, clips):
     server = own(Server(user="admin", password="right"))
     own(Camera(server, clips()))
     Path("camera.password").write_text("right\n")
-    for example, results in (("cameras", ["door/*.mp4", "yard/*.mp4"]),
+    for example, results in (("cameras", ["door/*.mp4", "yard/*.mp4", "door/clips/*.mp4"]),
                              ("live-demo", ["out/yard/live.m3u8", "out/door/*.mp4"])):
         text = (ROOT / f"config/{example}.conf").read_text().replace(":8750", ":0").replace("1280x720", "320x180")
         text = re.sub(r"rtsp://192\.0\.2\.\d+/main", server.url("cam"), text)
@@ -328,7 +328,7 @@ def test_the_live_examples_work(own, clips):
         assert example.process.wait(30) == 0
         assert all(numbers_in(path) for result in results for path in Path().glob(result))
     assert '"type": "online"' in Path("door/events.jsonl").read_text()
-    assert [server.publishings(path) for path in ("door", "door-small", "yard", "yard-small")] == [1] * 4
+    assert [server.publishings(path) for path in ("door", "door-small", "yard", "yard-small", "both")] == [1] * 5
 
 
 def test_probe_prints_the_plan_and_writes_nothing(clips, backend):

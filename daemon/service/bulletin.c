@@ -5,9 +5,10 @@
 #include "base/thread.h"
 
 struct fl_bulletin {
-    pthread_mutex_t lock; /* Over the events too: Jansson marks a value while it copies or prints it. */
+    pthread_mutex_t lock;
     pthread_cond_t posted;
-    json_t *events[FL_KEPT_EVENTS];
+    /* As text: a value's many small blocks, kept for long, would fragment the heap. */
+    char *events[FL_KEPT_EVENTS];
     int64_t latest;
 };
 
@@ -26,7 +27,7 @@ void fl_bulletin_destroy(fl_bulletin *bulletin)
     if (!bulletin)
         return;
     for (int i = 0; i < FL_KEPT_EVENTS; i++)
-        json_decref(bulletin->events[i]);
+        free(bulletin->events[i]);
     pthread_cond_destroy(&bulletin->posted);
     pthread_mutex_destroy(&bulletin->lock);
     free(bulletin);
@@ -34,15 +35,15 @@ void fl_bulletin_destroy(fl_bulletin *bulletin)
 
 void fl_bulletin_post(fl_bulletin *bulletin, const json_t *event)
 {
-    json_t *copy = json_deep_copy(event);
+    char *copy = json_dumps(event, JSON_COMPACT);
     if (!copy)
         return;
     pthread_mutex_lock(&bulletin->lock);
-    json_t **place = &bulletin->events[++bulletin->latest % FL_KEPT_EVENTS], *oldest = *place;
+    char **place = &bulletin->events[++bulletin->latest % FL_KEPT_EVENTS], *oldest = *place;
     *place = copy;
     pthread_cond_broadcast(&bulletin->posted);
     pthread_mutex_unlock(&bulletin->lock);
-    json_decref(oldest);
+    free(oldest);
 }
 
 int64_t fl_bulletin_latest(fl_bulletin *bulletin)
@@ -62,7 +63,7 @@ json_t *fl_bulletin_read(fl_bulletin *bulletin, int64_t *seen, double deadline)
     if (bulletin->latest - *seen > FL_KEPT_EVENTS)
         *seen = bulletin->latest - FL_KEPT_EVENTS;
     if (bulletin->latest > *seen)
-        event = json_deep_copy(bulletin->events[++*seen % FL_KEPT_EVENTS]);
+        event = json_loads(bulletin->events[++*seen % FL_KEPT_EVENTS], 0, NULL);
     pthread_mutex_unlock(&bulletin->lock);
     return event;
 }

@@ -1,5 +1,6 @@
 #include "service/runner.h"
 
+#include <malloc.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -93,6 +94,7 @@ static void *run(void *argument)
     fl_event_log_init(&r->events, &r->running->spec);
     r->status = fl_pipeline_run(&r->running->spec, &r->job, &r->stats, &r->error);
     fl_event_log_close(&r->events);
+    malloc_trim(0); /* Or what it has freed between other pipelines' blocks would stay resident. */
     r->has_ended = true;
     eventfd_write(r->wake_fd, 1);
     return NULL;

@@ -1,7 +1,9 @@
 """Many cameras, and many viewers of one."""
 import contextlib
+import functools
 import os
 import re
+import shutil
 import socket
 import statistics
 import subprocess
@@ -52,31 +54,41 @@ def cameras(bench: Bench) -> None:
 
 
 def most_carried(trial: Callable[[int], tuple[bool, float]]) -> tuple[int, float]:
-    """From the cores that one takes among a few, down until all keep up; and that cost."""
+    """The most that keep up, looked for from a guess; and the cores that one of that many takes."""
     cores = len(os.sched_getaffinity(0))
+    cached = functools.cache(trial)
     few = max(cores // 4, 1)
-    cost = trial(few)[1] / few
-    count = int(cores / cost)
-    while count > 0 and not trial(count)[0]:
-        count -= max(count // 12, 1)
-    return count, cost
+    count = max(int(0.8 * cores * few / cached(few)[1]), 1)
+    while count > 0 and not cached(count)[0]:
+        count -= 1
+    while cached(count + 1)[0]:
+        count += 1
+    return count, cached(count)[1] / count if count else 0
 
 
 def ffmpeg_cameras(bench: Bench, count: int) -> tuple[bool, float]:
-    reports = [bench.scratch / f"progress-{number}" for number in range(count)]
+    """With NVDEC where there is one, and no more threads than ours, which would only cost it time."""
+    reports = [bench.scratch / f"progress-{count}-{number}" for number in range(count)]
+    decoding = f"-threads 1 -filter_threads 1 {'-hwaccel cuda' if shutil.which('nvidia-smi') else ''}"
     filters = "drawbox=x=iw*0.62:w=iw*0.38:h=ih*0.45:t=fill,drawtext=text='camera %{localtime}':fontsize=40:box=1"
-    jobs = [subprocess.Popen([bench.options.ffmpeg, *"-v error -re -stream_loop -1 -stats_period 0.1".split(),
-                              "-progress", report, "-i", bench.clip(CLIP_FRAMES), "-vf", filters,
-                              *"-c:v libx264 -preset veryfast -tune zerolatency -crf 20 -g 60 -f null -".split()],
-                             stdin=subprocess.DEVNULL) for report in reports]
+    encoding = "-c:v libx264 -preset veryfast -tune zerolatency -crf 20 -g 60 -threads 3 -f null -"
+    for report in reports:
+        report.touch()
+    jobs = [subprocess.Popen([bench.options.ffmpeg, *f"-v error -re -stream_loop -1 {decoding}".split(),
+                              "-stats_period", "0.05", "-progress", report, "-i", bench.clip(CLIP_FRAMES),
+                              "-vf", filters, *encoding.split()], stdin=subprocess.DEVNULL) for report in reports]
 
     def sample(after: float) -> tuple[list[int], float]:
         time.sleep(after)
-        return ([int(re.findall(r"frame=(\d+)\n", report.read_text())[-1]) for report in reports],
+        if any(job.poll() is not None for job in jobs):
+            sys.exit("an FFmpeg process has failed")
+        return ([int(re.findall(r"frame=(\d+)\n", f"frame=0\n{report.read_text()}")[-1]) for report in reports],
                 sum(cpu_seconds(job.pid) for job in jobs))
 
     try:
-        (before, used), (after, total) = sample(4), sample(TRIAL_SECONDS)
+        while min(sample(0.2)[0]) == 0:
+            pass
+        (before, used), (after, total) = sample(2), sample(TRIAL_SECONDS)
     finally:
         for job in jobs:
             job.kill()
@@ -89,7 +101,7 @@ def capacity(bench: Bench) -> None:
     def ours(count: int) -> tuple[bool, float]:
         with Daemon(bench, f'{STAMPED} outputs = {{ url = "null:"; codec = "libx264"; }};', count) as daemon:
             daemon.wait_until_live(count)
-            time.sleep(3)
+            time.sleep(2)
             period = daemon.watch(count, TRIAL_SECONDS)
         return period.drops == 0 and period.slowest_fps > 0.97 * FPS, period.cores
 

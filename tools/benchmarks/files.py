@@ -93,6 +93,6 @@ def encoding(bench: Bench) -> None:
 
 
 def cpu(bench: Bench) -> None:
-    ours, peer = medians(3, lambda: convert(bench, CLIP_FRAMES, "null:", f"-f {CHAIN} --backend cpu")["fps"],
+    ours, peer = medians(3, lambda: float(convert(bench, CLIP_FRAMES, "null:", f"-f {CHAIN} --backend cpu")["fps"]),
                          lambda: peer_fps(bench, CLIP_FRAMES, CPU_CHAIN))
     bench.row("clip, the chain, null:, on the CPU", ours, "FFmpeg's CPU chain", peer, "fps", 2)

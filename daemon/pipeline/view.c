@@ -141,7 +141,7 @@ int64_t fl_view_frames_shown(fl_view *view)
 
 int fl_view_count_viewers(fl_view *view, int change)
 {
-    return view->viewers += change;
+    return atomic_fetch_add(&view->viewers, change) + change;
 }
 
 fl_watch fl_watch_begin(fl_view *view)

@@ -7,8 +7,8 @@
 #include "base/clock.h"
 #include "media/memory_muxer.h"
 
-/* Long enough for a pipeline to start again. */
-static const double SILENCE_SECONDS = 10;
+/* Long enough for a pipeline to start again, and over before the server cuts an idle connection. */
+static const double SILENCE_SECONDS = 8;
 
 typedef struct {
     fl_flow base;

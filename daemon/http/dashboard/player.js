@@ -5,7 +5,7 @@ import { sleep } from "./dom.js";
 
 const Source = window.MediaSource ?? window.ManagedMediaSource;
 const RETRY_MS = 1000;
-const SILENCE_MS = 15000; // The daemon itself ends a stream after 10 s without a picture.
+const SILENCE_MS = 15000; // The daemon itself ends a stream after 8 s without a picture.
 const CUSHION_SECONDS = 0.2;
 const JUMP_SECONDS = 1;
 const KEPT_SECONDS = 10;

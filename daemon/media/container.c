@@ -226,9 +226,7 @@ void fl_container_close(fl_container *container)
     fl_deadline_allow_goodbye(&container->deadline);
     avformat_close_input(&container->context);
     av_dict_free(&container->left_options);
-    if (container->pipe)
-        av_free(container->pipe->buffer);
-    avio_context_free(&container->pipe);
+    fl_av_io_free(&container->pipe);
     if (container->pipe_fd >= 0)
         close(container->pipe_fd);
 }

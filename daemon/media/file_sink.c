@@ -62,7 +62,7 @@ fl_status fl_file_sink_open(fl_sink **out, const fl_sink_request *request, fl_er
         return fl_fail_memory(err);
     *sink = (file_sink){ { *request, true, write_packet, finish, close_sink } };
     *out = &sink->base;
-    FL_TRY(fl_muxer_create(&sink->muxer, &sink->base, "", err));
+    FL_TRY(fl_muxer_create(&sink->muxer, &sink->base.request, "", err));
     FL_TRY(open_file(sink, err));
     AVFormatContext *context = sink->muxer.context;
     if (request->target->is_y4m)

@@ -61,10 +61,10 @@ typedef const uint8_t fl_av_written;
 typedef uint8_t fl_av_written;
 #endif
 
-/* Gives what a muxer writes to a callback; `seek` may be NULL. NULL if memory ran out, which freeing takes
- * too. */
+/* Gives what a muxer writes to a callback; `seek` may be NULL. NULL if memory ran out. */
 AVIOContext *fl_av_io_create(void *opaque, int (*write)(void *, fl_av_written *, int),
                              int64_t (*seek)(void *, int64_t, int));
+/* For any context from avio_alloc_context, with its buffer. Takes NULL too. */
 void fl_av_io_free(AVIOContext **io);
 
 static inline int64_t fl_av_frame_duration(const AVFrame *frame)

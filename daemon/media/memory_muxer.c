@@ -6,7 +6,7 @@
 #include "media/muxer.h"
 
 struct fl_memory_muxer {
-    fl_sink sink; /* Only for its request. */
+    fl_sink_request request;
     fl_muxer muxer;
     AVIOContext *io;
     AVFifo *unread;
@@ -26,12 +26,12 @@ static fl_status set_up(fl_memory_muxer *m, const char *options, fl_error *err)
     if (!m->io)
         return fl_fail_memory(err);
     av_fifo_auto_grow_limit(m->unread, INT_MAX);
-    FL_TRY(fl_muxer_create(&m->muxer, &m->sink, options, err));
+    FL_TRY(fl_muxer_create(&m->muxer, &m->request, options, err));
     m->muxer.context->pb = m->io;
     m->muxer.starts_at_zero = true;
     int code;
     FL_TRY(fl_muxer_write_header(&m->muxer, &code, err));
-    return fl_check_written(m->sink.request.spec->url, code, err);
+    return fl_check_written(m->request.spec->url, code, err);
 }
 
 fl_status fl_memory_muxer_open(fl_memory_muxer **out, const fl_layout *layout, const fl_output_spec *spec,
@@ -40,7 +40,7 @@ fl_status fl_memory_muxer_open(fl_memory_muxer **out, const fl_layout *layout, c
     fl_memory_muxer *m = calloc(1, sizeof *m);
     if (!m)
         return fl_fail_memory(err);
-    m->sink.request = (fl_sink_request){ .spec = spec, .layout = layout };
+    m->request = (fl_sink_request){ .spec = spec, .layout = layout };
     const fl_status status = set_up(m, options, err);
     if (status == FL_OK)
         *out = m;
@@ -63,7 +63,7 @@ fl_status fl_memory_muxer_write(fl_memory_muxer *m, fl_packet *packet, fl_error 
 {
     const int code = fl_muxer_write(&m->muxer, packet, false);
     avio_flush(m->io);
-    return fl_check_written(m->sink.request.spec->url, code < 0 ? code : m->io->error, err);
+    return fl_check_written(m->request.spec->url, code < 0 ? code : m->io->error, err);
 }
 
 size_t fl_memory_muxer_read(fl_memory_muxer *m, void *to, size_t most)

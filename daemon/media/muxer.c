@@ -18,9 +18,9 @@ fl_status fl_sink_open(fl_sink **out, const fl_sink_request *request, fl_error *
     return status;
 }
 
-fl_status fl_muxer_create(fl_muxer *muxer, fl_sink *sink, const char *defaults, fl_error *err)
+fl_status fl_muxer_create(fl_muxer *muxer, const fl_sink_request *request, const char *defaults,
+                          fl_error *err)
 {
-    const fl_sink_request *request = &sink->request;
     *muxer = (fl_muxer){ request, fl_layout_instantiate(request->layout) };
     if (!muxer->context || av_dict_parse_string(&muxer->options, defaults, "=", ",", 0) < 0)
         return fl_fail_memory(err);

@@ -15,7 +15,8 @@ typedef struct {
 
 /* `defaults` are "key=value,...", which the user's format options override. On success or not, fl_muxer_free
  * follows; that takes a zeroed muxer too. The caller opens and closes `context->pb`. */
-FL_MUST_USE fl_status fl_muxer_create(fl_muxer *muxer, fl_sink *sink, const char *defaults, fl_error *err);
+FL_MUST_USE fl_status fl_muxer_create(fl_muxer *muxer, const fl_sink_request *request, const char *defaults,
+                                      fl_error *err);
 void fl_muxer_free(fl_muxer *muxer);
 
 /* Gives libav's code for a failure that the caller words, and fails for one that the options have caused. */

@@ -100,7 +100,7 @@ fl_status fl_network_sink_open(fl_sink **out, const fl_sink_request *request, fl
         (network_sink){ { *request, true, write_packet, finish, close_sink },
                         .deadline = { request->stop, request->spec->access.timeout, STOP_GRACE_SECONDS } };
     *out = &sink->base;
-    FL_TRY(fl_muxer_create(&sink->muxer, &sink->base, defaults_for(request->spec), err));
+    FL_TRY(fl_muxer_create(&sink->muxer, &sink->base.request, defaults_for(request->spec), err));
     sink->muxer.starts_at_zero = request->is_live;
     return connect_to_server(sink, err);
 }

@@ -169,7 +169,7 @@ fl_status fl_playlist_sink_open(fl_sink **out, const fl_sink_request *request, f
                  request->is_live ? "hls_list_size=6,hls_delete_threshold=3,"
                                     "hls_flags=delete_segments+temp_file+independent_segments"
                                   : "hls_playlist_type=vod,hls_flags=temp_file+independent_segments");
-    FL_TRY(fl_muxer_create(&sink->muxer, &sink->base, defaults.text, err));
+    FL_TRY(fl_muxer_create(&sink->muxer, &sink->base.request, defaults.text, err));
     FL_TRY(name_files(sink, err));
     if (request->is_live)
         number_on(sink);

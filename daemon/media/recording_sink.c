@@ -64,7 +64,7 @@ static fl_status begin_segment(recording_sink *sink, double seconds, fl_error *e
     sink->latest_shown = seconds;
 
     const bool is_mp4 = av_match_name(request->target->muxer->name, "mp4,mov");
-    FL_TRY(fl_muxer_create(&sink->muxer, &sink->base,
+    FL_TRY(fl_muxer_create(&sink->muxer, &sink->base.request,
                            is_mp4 ? "movflags=frag_keyframe+delay_moov+default_base_moof,frag_duration=500000"
                                   : "cluster_time_limit=500",
                            err));

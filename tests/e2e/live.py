@@ -112,6 +112,12 @@ def small_disk(folder):
     return wrapper
 
 
+def fill_disk(filler):
+    with pytest.raises(OSError, match="No space"), open(filler, "wb", buffering=0) as file:
+        while True:
+            file.write(bytes(4096))
+
+
 def recording(folder="rec", extension="mp4", **more):
     return {"url": f"{folder}/%Y%m%d-%H%M%S.{extension}", "segment": 2} | more
 

@@ -8,7 +8,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 from harness import beep_times, ffmpeg, frame_times, framelathe, refused
-from live import FPS, Daemon, make_numbered_clip, numbers_in, paced, segments, small_disk, wait_for, write_config
+from live import (FPS, Daemon, fill_disk, make_numbered_clip, numbers_in, paced, segments, small_disk, wait_for,
+                  write_config)
 
 # The bars below the zone change with every frame.
 MOTION = {"type": "motion", "hold": 1, "zone": "0,0 1,0 1,0.4 0,0.4"}
@@ -117,9 +118,7 @@ def test_a_clip_that_a_full_disk_cuts_short_is_told_of_and_another_follows(own):
     daemon = own(Daemon([pipeline], wrapper=small_disk("disk")))
     disk = Path(f"/proc/{daemon.process.pid}/cwd/disk")
     wait_for(lambda: any(disk.glob("*.mp4")))
-    with pytest.raises(OSError, match="No space"), open(disk / "filler", "wb", buffering=0) as filler:
-        while True:
-            filler.write(bytes(4096))
+    fill_disk(disk / "filler")
     daemon.wait_for("offline", output=0)
     (clip,) = events("clip")
     assert len(numbers_in(disk / Path(clip["path"]).name)) > 5

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from harness import convert, frame_times, framelathe, probe, refused, tracks, video
-from live import (FPS, Camera, Daemon, Relay, Server, Viewer, assert_unbroken, free_port, has_srt, need_srt,
+from live import (FPS, Camera, Daemon, Relay, Server, Viewer, assert_unbroken, fill_disk, free_port, has_srt, need_srt,
                   numbers_in, paced, recorded, recording, segments, slow_filter, small_disk, wait_for, write_config)
 
 pytestmark = pytest.mark.live
@@ -159,9 +159,7 @@ def test_a_full_disk_stops_only_the_recording_and_only_for_as_long(own, clips, b
         daemon.wait_for("live", output=output)
     viewer = own(Viewer(server.url("out")))
     viewer.wait_for(card=False)
-    with pytest.raises(OSError, match="No space"), open(inside / "filler", "wb", buffering=0) as filler:
-        while True:
-            filler.write(bytes(4096))
+    fill_disk(inside / "filler")
     for output in (1, 2, 3):
         daemon.wait_for("offline", output=output)
     assert "No space" in daemon.pipeline()["outputs"][1]["reason"]

@@ -79,8 +79,10 @@ void fl_progress_bar_start(fl_progress_bar *bar, const char *unit)
     *bar = (fl_progress_bar){ .unit = unit };
     fl_condition_init(&bar->stopping);
     pthread_mutex_init(&bar->lock, NULL);
-    bar->is_drawing = isatty(STDERR_FILENO) && fl_log_enabled(FL_LOG_INFO) &&
-                      pthread_create(&bar->thread, NULL, keep_drawing, bar) == 0;
+    fl_error err;
+    if (isatty(STDERR_FILENO) && fl_log_enabled(FL_LOG_INFO) &&
+        fl_thread_start(&bar->thread, "fl-progress", keep_drawing, bar, &err) != FL_OK)
+        fl_log(FL_LOG_DEBUG, NULL, "there is no progress bar: %s", err.text);
 }
 
 void fl_progress_bar_stop(fl_progress_bar *bar)
@@ -89,8 +91,7 @@ void fl_progress_bar_stop(fl_progress_bar *bar)
     bar->is_stopped = true;
     pthread_cond_signal(&bar->stopping);
     pthread_mutex_unlock(&bar->lock);
-    if (bar->is_drawing)
-        pthread_join(bar->thread, NULL);
+    fl_thread_join(&bar->thread);
     pthread_cond_destroy(&bar->stopping);
     pthread_mutex_destroy(&bar->lock);
 }

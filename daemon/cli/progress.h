@@ -2,15 +2,16 @@
  * Threads: one starts and stops it; a thread of its own draws. */
 #pragma once
 
+#include "base/thread.h"
 #include "pipeline/pipeline.h"
 
 typedef struct {
     fl_progress progress; /* For the job to keep current. */
     const char *unit;
-    pthread_t thread;
+    fl_thread thread;
     pthread_mutex_t lock;
     pthread_cond_t stopping;
-    bool is_drawing, is_stopped;
+    bool is_stopped;
 } fl_progress_bar;
 
 /* `unit` is what is counted, such as "frames". */

@@ -66,15 +66,15 @@ static json_t *describe_side(const bench *b, int side)
     const fl_costs *costs = &b->costs[side];
     json_t *filters = json_array();
     for (int i = 0; i < b->chain.count; i++)
-        json_array_append_new(filters, json_pack("{ss sf}", "name", b->chain.links[i].filter->name, "ms",
-                                                 costs->filters[i] * 1e3));
+        fl_json_append(&filters, json_pack("{ss sf}", "name", b->chain.links[i].filter->name, "ms",
+                                           costs->filters[i] * 1e3));
     json_t *described = json_pack("{ss so sf sf sf}", "device", fl_backend_describe(b->backends[side])->name,
                                   "filters", filters, "chain_ms", costs->chain * 1e3, "fps",
                                   fl_costs_frames_a_second(costs), "streams_at_30_fps", streams_of(costs));
     if (side == GPU) {
-        json_object_set_new(described, "startup_ms", json_real(b->start_seconds * 1e3));
-        json_object_set_new(described, "upload_ms", json_real(costs->upload * 1e3));
-        json_object_set_new(described, "download_ms", json_real(costs->download * 1e3));
+        fl_json_set(&described, "startup_ms", json_real(b->start_seconds * 1e3));
+        fl_json_set(&described, "upload_ms", json_real(costs->upload * 1e3));
+        fl_json_set(&described, "download_ms", json_real(costs->download * 1e3));
     }
     return described;
 }

@@ -31,8 +31,7 @@ static json_t *probes_to_json(const fl_probe *probes, int count)
 {
     json_t *list = json_array();
     for (const fl_probe *probe = probes; probe < probes + count; probe++)
-        json_array_append_new(list,
-                              json_pack("{ss ss sb so}", "codec", probe->codec, "name", probe->name,
+        fl_json_append(&list, json_pack("{ss ss sb so}", "codec", probe->codec, "name", probe->name,
                                         "available", probe->opens, "reason", fl_json_reason(&probe->reason)));
     return list;
 }
@@ -52,7 +51,7 @@ static json_t *to_json(const survey *found)
 {
     json_t *gpus = json_array();
     for (int i = 0; i < found->gpu_count; i++)
-        json_array_append_new(gpus, gpu_to_json(found, i));
+        fl_json_append(&gpus, gpu_to_json(found, i));
     const bool has_gpu = !found->no_gpu.text[0];
     return json_pack("{ss s{sb so} so so so}", "cpu", fl_backend_describe(found->cpu)->name, "cuda",
                      "available", has_gpu, "reason", fl_json_reason(&found->no_gpu), "gpus", gpus, "decoders",

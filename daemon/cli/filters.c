@@ -1,5 +1,6 @@
 #include "chain/registry.h"
 #include "cli/command.h"
+#include "pipeline/json.h"
 
 static json_t *describe_option(const fl_option *option)
 {
@@ -7,7 +8,7 @@ static json_t *describe_option(const fl_option *option)
                                   fl_option_values(option).text);
     json_t *more = NULL, *choices = json_array();
     for (const char *const *choice = option->choices; choice && *choice; choice++)
-        json_array_append_new(choices, json_string(*choice));
+        fl_json_append(&choices, json_string(*choice));
     if (option->type == FL_TYPE_INT || option->type == FL_TYPE_LENGTH)
         more = json_pack("{ss si si si}", "type", option->type == FL_TYPE_INT ? "integer" : "length", "min",
                          (int)option->min, "max", (int)option->max, "default", (int)option->initial);
@@ -24,9 +25,12 @@ static json_t *describe_option(const fl_option *option)
                          (int)option->max, "choices", choices);
     else
         more = json_pack("{ss}", "type", option->type == FL_TYPE_COLOUR ? "color" : "text");
-    json_object_update(described, more);
+    if (json_object_update(described, more) != 0) {
+        json_decref(described);
+        described = NULL;
+    }
     if (option->initial_text)
-        json_object_set_new(described, "default", json_string(option->initial_text));
+        fl_json_set(&described, "default", json_string(option->initial_text));
     json_decref(more);
     json_decref(choices);
     return described;
@@ -36,7 +40,7 @@ static json_t *describe_filter(const fl_filter *filter)
 {
     json_t *options = json_array();
     for (const fl_option *option = filter->options; option->name; option++)
-        json_array_append_new(options, describe_option(option));
+        fl_json_append(&options, describe_option(option));
     return json_pack("{ss ss ss so}", "name", filter->name, "help", filter->help, "details", filter->details,
                      "options", options);
 }
@@ -65,7 +69,7 @@ static int run(const fl_command *command, char **words)
     if (listing.json) {
         json_t *described = json_array();
         for (; *filters; filters++)
-            json_array_append_new(described, describe_filter(*filters));
+            fl_json_append(&described, describe_filter(*filters));
         return fl_print_json(json_pack("{so}", "filters", described));
     }
     for (; *filters; filters++) {

@@ -114,7 +114,7 @@ static long long in_units(AVRational value, int units)
     return value.den ? av_rescale(value.num, units, value.den) : 0;
 }
 
-void fl_extras_tell_x265(AVDictionary **options, const AVFrame *extras)
+fl_status fl_extras_tell_x265(AVDictionary **options, const AVFrame *extras, fl_error *err)
 {
     const AVFrameSideData *display = av_frame_get_side_data(extras, AV_FRAME_DATA_MASTERING_DISPLAY_METADATA),
                           *light = av_frame_get_side_data(extras, AV_FRAME_DATA_CONTENT_LIGHT_LEVEL);
@@ -133,8 +133,5 @@ void fl_extras_tell_x265(AVDictionary **options, const AVFrame *extras)
     }
     if (levels)
         fl_error_append(&text, "max-cll=%u,%u:", levels->MaxCLL, levels->MaxFALL);
-    const AVDictionaryEntry *given = av_dict_get(*options, "x265-params", NULL, 0);
-    if (given)
-        av_dict_set(options, "x265-params", av_asprintf("%s%s", text.text, given->value),
-                    AV_DICT_DONT_STRDUP_VAL);
+    return fl_av_prefix_x265(options, text.text, err);
 }

@@ -18,4 +18,4 @@ bool fl_extras_attach(AVFrame *frame, const AVFrame *extras);
 bool fl_extras_describe_track(AVStream *track, const AVFrame *extras);
 bool fl_extras_copy_track(AVStream *to, const AVStream *from);
 /* x265 takes HDR's as text. */
-void fl_extras_tell_x265(AVDictionary **options, const AVFrame *extras);
+FL_MUST_USE fl_status fl_extras_tell_x265(AVDictionary **options, const AVFrame *extras, fl_error *err);

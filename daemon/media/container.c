@@ -55,7 +55,8 @@ static fl_status locate_numbered(fl_container *container, const char *url, char 
     if (first < 0)
         return fl_fail(err, FL_ERR_IO,
                        "no picture is named like '%s'; check the path and the number of digits", url);
-    av_dict_set_int(&container->left_options, "start_number", first, AV_DICT_DONT_OVERWRITE);
+    FL_TRY(fl_av_check_memory(
+        av_dict_set_int(&container->left_options, "start_number", first, AV_DICT_DONT_OVERWRITE), err));
     const char *file = fl_path_name(url);
     char *folder = av_strndup(url, (size_t)(file - url)),
          *escaped = folder ? av_strireplace(folder, "%", "%%") : NULL;
@@ -89,7 +90,7 @@ static fl_status locate(fl_container *container, const char *url, char **name, f
     if (!*name)
         return fl_fail_memory(err);
     if (exists)
-        av_dict_set(&container->left_options, "pattern_type", "none", AV_DICT_DONT_OVERWRITE);
+        FL_TRY(fl_av_set_default(&container->left_options, "pattern_type", "none", err));
     container->is_still = exists && S_ISREG(file.st_mode); /* Unless the demuxer turns out to be a video's. */
     const bool is_pipe = is_stdin ? !container->is_still : exists && S_ISFIFO(file.st_mode);
     return is_pipe ? attach_pipe(container, url, err) : FL_OK;
@@ -194,7 +195,9 @@ fl_status fl_container_open(fl_container *container, const fl_source_request *re
     container->context->interrupt_callback =
         (AVIOInterruptCB){ fl_deadline_has_passed, &container->deadline };
     if (fl_url_has_scheme(url, "rtsp,rtsps"))
-        av_dict_parse_string(&container->left_options, fl_link_rtsp_transport(&spec->access), "=", ",", 0);
+        FL_TRY(fl_av_check_memory(av_dict_parse_string(&container->left_options,
+                                                       fl_link_rtsp_transport(&spec->access), "=", ",", 0),
+                                  err));
     FL_TRY(fl_av_add_pairs(&container->left_options, &spec->options, err));
 
     int code = 0;

@@ -272,6 +272,8 @@ static fl_status hand_over(fl_decoder *decoder, AVFrame **decoded, fl_frame **fr
     fl_source_info *info = decoder->request.info;
     if (!decoder->extras)
         info->colour_extras = decoder->extras = fl_extras_collect(decoder->request.track, *decoded);
+    if (!decoder->extras)
+        return fl_fail_memory(err);
     if (fl_orientation_of_frame(*decoded))
         decoder->orientation = fl_orientation_of_frame(*decoded);
     FL_TRY(fl_intake_frame(&decoder->intake, decoded, decoder->context->sw_pix_fmt, frame, err));
@@ -291,6 +293,7 @@ static fl_status receive_into(fl_decoder *decoder, AVFrame **decoded, fl_frame *
 {
     for (;;) {
         const int code = decode(decoder, *decoded);
+        FL_TRY(fl_intake_check(&decoder->intake, err));
         if (decoder->uses_nvdec && nvdec_fails(decoder, code, *decoded, err)) {
             if (!decoder->has_given_frame) {
                 av_frame_unref(*decoded);

@@ -95,17 +95,14 @@ static int read_packet(demuxed_source *source, AVPacket *packet)
     return code;
 }
 
-/* NULL at the end. */
-static AVPacket *demux(demuxed_source *source)
+/* False at the end. */
+static bool demux(demuxed_source *source, AVPacket *packet)
 {
-    AVPacket *packet = av_packet_alloc();
     fl_av_forget();
-    const int code = packet ? read_packet(source, packet) : AVERROR(ENOMEM);
+    const int code = read_packet(source, packet);
     if (!is_stopped(source))
         fl_damage_watch(&source->damage, &source->container, code, packet);
-    if (code < 0)
-        av_packet_free(&packet);
-    return packet;
+    return code >= 0;
 }
 
 /* At a loop's seam or a join the video decides, so sound that runs on past it would overlap what follows. */
@@ -187,7 +184,11 @@ static AVPacket *take_due_packet(demuxed_source *source)
 
 static fl_status demux_one_more(demuxed_source *source, fl_error *err)
 {
-    AVPacket *packet = demux(source);
+    AVPacket *packet = av_packet_alloc();
+    if (!packet)
+        return fl_fail_memory(err);
+    if (!demux(source, packet))
+        av_packet_free(&packet);
     const bool is_video = packet && packet->stream_index == source->base.info.video_track && packet->size > 0;
     if (is_video && packet->flags & AV_PKT_FLAG_KEY)
         source->awaits_keyframe = false;

@@ -19,15 +19,16 @@ static void load_library(void)
 static int try_open(AVFormatContext **context, const char *path, AVDictionary **options, const char *pixels)
 {
     AVDictionary *tried = NULL;
-    av_dict_copy(&tried, *options, 0);
-    av_dict_set(&tried, "input_format", pixels, AV_DICT_DONT_OVERWRITE);
     avformat_free_context(*context);
     *context = avformat_alloc_context();
-    if (*context)
-        (*context)->flags |= AVFMT_FLAG_NONBLOCK;
+    int code = *context ? av_dict_copy(&tried, *options, 0) : AVERROR(ENOMEM);
+    if (code >= 0)
+        code = av_dict_set(&tried, "input_format", pixels, AV_DICT_DONT_OVERWRITE);
     fl_av_forget();
-    const int code =
-        *context ? avformat_open_input(context, path, av_find_input_format("v4l2"), &tried) : AVERROR(ENOMEM);
+    if (code >= 0) {
+        (*context)->flags |= AVFMT_FLAG_NONBLOCK;
+        code = avformat_open_input(context, path, av_find_input_format("v4l2"), &tried);
+    }
     av_dict_free(code < 0 ? &tried : options);
     if (code >= 0)
         *options = tried;

@@ -106,8 +106,9 @@ static fl_status open_codec(fl_encoder *encoder, const AVCodec *codec, fl_error 
 
     AVDictionary *options = NULL;
     fl_status status = fl_encoder_settings_apply(context, &options, request->spec, request->is_live, err);
-    if (request->colour_extras && fl_format_is_hdr(&encoder->chosen.format))
-        fl_extras_tell_x265(&options, request->colour_extras);
+    if (status == FL_OK && fl_is_x265(codec) && request->colour_extras &&
+        fl_format_is_hdr(&encoder->chosen.format))
+        status = fl_extras_tell_x265(&options, request->colour_extras, err);
     fl_av_forget();
     if (status == FL_OK)
         status = check_opened(codec, avcodec_open2(context, codec, &options), request->spec, err);

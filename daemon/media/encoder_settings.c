@@ -28,6 +28,11 @@ bool fl_is_nvenc(const AVCodec *codec)
     return strstr(codec->name, "_nvenc") != NULL;
 }
 
+bool fl_is_x265(const AVCodec *codec)
+{
+    return strcmp(codec->name, "libx265") == 0;
+}
+
 static bool has_option(const AVCodecContext *context, const char *name)
 {
     return context->codec->priv_class && av_opt_find(context->priv_data, name, NULL, 0, 0);
@@ -40,24 +45,24 @@ static void set_quantiser(AVCodecContext *context, double quantiser)
     context->global_quality = (int)(FF_QP2LAMBDA * fmin(fmax(quantiser, 1), 31));
 }
 
-static void set_quality(AVCodecContext *context, AVDictionary **options, int quality)
+/* Returns libav's code. */
+static int set_quality(AVCodecContext *context, AVDictionary **options, int quality)
 {
     const AVCodec *codec = context->codec;
-    if (codec->id == AV_CODEC_ID_MJPEG) {
-        /* libjpeg scales its tables by this percentage, and FFmpeg's quantiser counts in about eight of
-         * those. */
+    if (codec->id == AV_CODEC_ID_WEBP)
+        return av_dict_set_int(options, "quality", quality, 0);
+    if (fl_is_nvenc(codec))
+        return av_dict_set_int(options, "cq", fl_max(quality, 1), 0); /* 0 would mean automatic. */
+    if (has_option(context, "crf"))
+        return av_dict_set_int(options, "crf", quality, 0);
+    if (strcmp(codec->name, "librav1e") == 0)
+        return av_dict_set_int(options, "qp", 4L * quality, 0);
+    /* libjpeg scales its tables by this percentage, and FFmpeg's quantiser counts in about eight of those. */
+    if (codec->id == AV_CODEC_ID_MJPEG)
         set_quantiser(context, (quality < 50 ? 5000.0 / quality : 200 - 2 * quality) / 8);
-    } else if (codec->id == AV_CODEC_ID_WEBP) {
-        av_dict_set_int(options, "quality", quality, 0);
-    } else if (fl_is_nvenc(codec)) {
-        av_dict_set_int(options, "cq", fl_max(quality, 1), 0); /* 0 would mean automatic. */
-    } else if (has_option(context, "crf")) {
-        av_dict_set_int(options, "crf", quality, 0);
-    } else if (strcmp(codec->name, "librav1e") == 0) {
-        av_dict_set_int(options, "qp", 4L * quality, 0);
-    } else if (avcodec_descriptor_get(codec->id)->props & AV_CODEC_PROP_LOSSY) {
+    else if (avcodec_descriptor_get(codec->id)->props & AV_CODEC_PROP_LOSSY)
         set_quantiser(context, exp2((quality - 12) / 6.0)); /* Six steps of CRF double the quantiser. */
-    }
+    return 0;
 }
 
 /* One preset must serve whichever of NVENC and x264 opens. NULL if x264 or x265 would not know it. */
@@ -83,14 +88,6 @@ static bool user_sets_rate(const fl_encoding_spec *spec)
     return spec->bitrate != FL_UNSET;
 }
 
-/* x265 prints past libav's log. */
-static void silence_x265(AVDictionary **options)
-{
-    const AVDictionaryEntry *given = av_dict_get(*options, "x265-params", NULL, 0);
-    av_dict_set(options, "x265-params", av_asprintf("log-level=none:%s", given ? given->value : "info=1"),
-                AV_DICT_DONT_STRDUP_VAL);
-}
-
 fl_status fl_encoder_settings_apply(AVCodecContext *context, AVDictionary **options,
                                     const fl_encoding_spec *spec, bool is_live, fl_error *err)
 {
@@ -99,8 +96,9 @@ fl_status fl_encoder_settings_apply(AVCodecContext *context, AVDictionary **opti
     for (int i = 0; i < FL_COUNT(defaults); i++) {
         if (av_match_name(codec->name, defaults[i].encoders)) {
             quality = defaults[i].quality;
-            av_dict_parse_string(options, defaults[i].options, "=", ",", 0);
-            av_dict_parse_string(options, is_live ? defaults[i].live_options : "", "=", ",", 0);
+            FL_TRY(fl_av_check_memory(av_dict_parse_string(options, defaults[i].options, "=", ",", 0), err));
+            FL_TRY(fl_av_check_memory(
+                av_dict_parse_string(options, is_live ? defaults[i].live_options : "", "=", ",", 0), err));
         }
     }
     if (is_live) {
@@ -111,7 +109,7 @@ fl_status fl_encoder_settings_apply(AVCodecContext *context, AVDictionary **opti
     const bool has_quality = spec->quality != FL_UNSET, has_bitrate = spec->bitrate != FL_UNSET;
     context->bit_rate = has_bitrate ? spec->bitrate : 0;
     if (has_quality || !user_sets_rate(spec))
-        set_quality(context, options, has_quality ? spec->quality : quality);
+        FL_TRY(fl_av_check_memory(set_quality(context, options, has_quality ? spec->quality : quality), err));
     if (has_quality && has_bitrate) {
         context->rc_max_rate = spec->bitrate;
         context->rc_buffer_size = (int)FFMIN(2LL * spec->bitrate, INT_MAX);
@@ -126,9 +124,9 @@ fl_status fl_encoder_settings_apply(AVCodecContext *context, AVDictionary **opti
                        "%s has no preset '%.60s'; use ultrafast, veryfast, medium, slow or the like",
                        codec->name, spec->preset);
     if (spec->preset)
-        av_dict_set(options, "preset", translate_preset(codec, spec->preset), 0);
+        FL_TRY(fl_av_check_memory(av_dict_set(options, "preset", translate_preset(codec, spec->preset), 0),
+                                  err));
     FL_TRY(fl_av_add_pairs(options, &spec->codec_options, err));
-    if (strcmp(codec->name, "libx265") == 0)
-        silence_x265(options);
-    return FL_OK;
+    /* x265 prints past libav's log. */
+    return fl_is_x265(codec) ? fl_av_prefix_x265(options, "log-level=none:", err) : FL_OK;
 }

@@ -5,6 +5,7 @@
 #include "media/libav.h"
 
 bool fl_is_nvenc(const AVCodec *codec);
+bool fl_is_x265(const AVCodec *codec);
 
 /* Sets the context's fields, and adds to the options that it is to be opened with. */
 FL_MUST_USE fl_status fl_encoder_settings_apply(AVCodecContext *context, AVDictionary **options,

@@ -12,15 +12,17 @@ fl_status fl_fetch(char **body, const char *url, const char *token, fl_error *er
     static const atomic_int never;
     fl_deadline deadline = { &never, TIMEOUT_SECONDS };
     AVDictionary *options = NULL;
-    av_dict_set(&options, "http_proxy", "", 0); /* The token is for the daemon alone. */
-    if (token)
-        av_dict_set(&options, "headers", av_asprintf("Authorization: Bearer %s\r\n", token),
-                    AV_DICT_DONT_STRDUP_VAL);
+    char *header = token ? av_asprintf("Authorization: Bearer %s\r\n", token) : NULL;
+    int code = token && !header ? AVERROR(ENOMEM)
+                                : av_dict_set(&options, "headers", header, AV_DICT_DONT_STRDUP_VAL);
+    if (code >= 0)
+        code = av_dict_set(&options, "http_proxy", "", 0); /* The token is for the daemon alone. */
     AVIOContext *io = NULL;
     AVBPrint text;
     av_bprint_init(&text, 0, AV_BPRINT_SIZE_UNLIMITED);
     fl_deadline_renew(&deadline);
-    int code = avio_open2(&io, url, AVIO_FLAG_READ, &(AVIOInterruptCB){ fl_deadline_has_passed, &deadline },
+    if (code >= 0)
+        code = avio_open2(&io, url, AVIO_FLAG_READ, &(AVIOInterruptCB){ fl_deadline_has_passed, &deadline },
                           &options);
     if (code >= 0)
         code = avio_read_to_bprint(io, &text, MAX_BODY_BYTES);

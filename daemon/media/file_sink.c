@@ -69,11 +69,11 @@ fl_status fl_file_sink_open(fl_sink **out, const fl_sink_request *request, fl_er
         context->strict_std_compliance = FF_COMPLIANCE_UNOFFICIAL; /* For more than 8 bits. */
     /* A plain MP4 has to go back to its start. */
     if (context->pb && !context->pb->seekable && av_match_name(context->oformat->name, "mp4,mov,ipod"))
-        av_dict_set(&sink->muxer.options, "movflags", "frag_keyframe+delay_moov+default_base_moof",
-                    AV_DICT_DONT_OVERWRITE);
+        FL_TRY(fl_av_set_default(&sink->muxer.options, "movflags",
+                                 "frag_keyframe+delay_moov+default_base_moof", err));
     size_t size;
     if (fl_av_side_data(context->streams[0], AV_PKT_DATA_ICC_PROFILE, &size))
-        av_dict_set(&sink->muxer.options, "movflags", "+write_colr+prefer_icc", AV_DICT_DONT_OVERWRITE);
+        FL_TRY(fl_av_set_default(&sink->muxer.options, "movflags", "+write_colr+prefer_icc", err));
     int code;
     FL_TRY(fl_muxer_write_header(&sink->muxer, &code, err));
     return fl_check_written(request->spec->url, code, err);

@@ -24,6 +24,23 @@ static int choose_pitches(int pitches[FL_MAX_PLANES], enum AVPixelFormat format,
     }
 }
 
+static int note_failure(fl_intake *intake, fl_status status, const fl_error *err)
+{
+    if (!atomic_exchange(&intake->has_failed, true)) {
+        intake->error = *err;
+        intake->status = status;
+    }
+    return AVERROR(ENOMEM);
+}
+
+fl_status fl_intake_check(const fl_intake *intake, fl_error *err)
+{
+    const fl_status status = intake->status;
+    if (status != FL_OK)
+        *err = intake->error;
+    return status;
+}
+
 int fl_intake_get_buffer(fl_intake *intake, AVCodecContext *context, AVFrame *frame, int flags)
 {
     fl_format format;
@@ -45,15 +62,16 @@ int fl_intake_get_buffer(fl_intake *intake, AVCodecContext *context, AVFrame *fr
 
     fl_buffer *buffer;
     fl_error err;
-    if (fl_pool_take(intake->setup->pool, offsets[planes], &buffer, &err) != FL_OK)
-        return AVERROR(ENOMEM);
+    const fl_status status = fl_pool_take(intake->setup->pool, offsets[planes], &buffer, &err);
+    if (status != FL_OK)
+        return note_failure(intake, status, &err);
     /* A damaged stream leaves parts of a frame unwritten, and they must not show someone else's picture. */
     if (buffer->fresh)
         memset(buffer->block.data, 0, buffer->block.bytes);
     frame->buf[0] = av_buffer_create(buffer->block.data, offsets[planes], give_back, buffer, 0);
     if (!frame->buf[0]) {
         fl_pool_give_back(buffer);
-        return AVERROR(ENOMEM);
+        return note_failure(intake, fl_fail_memory(&err), &err);
     }
     for (int p = 0; p < planes; p++) {
         frame->data[p] = (uint8_t *)buffer->block.data + offsets[p];

@@ -1,6 +1,7 @@
 #include "media/libav.h"
 
 #include <dlfcn.h>
+#include <libavutil/avstring.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 
@@ -86,6 +87,24 @@ fl_phrase fl_av_reason(int code)
     if (!fl_av_complaint(true))
         av_strerror(code, reason.text, sizeof reason.text);
     return reason;
+}
+
+fl_status fl_av_check_memory(int code, fl_error *err)
+{
+    return code < 0 ? fl_fail_memory(err) : FL_OK;
+}
+
+fl_status fl_av_set_default(AVDictionary **options, const char *key, const char *value, fl_error *err)
+{
+    return fl_av_check_memory(av_dict_set(options, key, value, AV_DICT_DONT_OVERWRITE), err);
+}
+
+fl_status fl_av_prefix_x265(AVDictionary **options, const char *text, fl_error *err)
+{
+    const AVDictionaryEntry *given = av_dict_get(*options, "x265-params", NULL, 0);
+    char *joined = av_asprintf("%s%s", text, given ? given->value : "info=1");
+    return fl_av_check_memory(
+        joined ? av_dict_set(options, "x265-params", joined, AV_DICT_DONT_STRDUP_VAL) : AVERROR(ENOMEM), err);
 }
 
 fl_status fl_av_add_pairs(AVDictionary **options, const fl_texts *pairs, fl_error *err)

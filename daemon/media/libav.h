@@ -22,6 +22,14 @@ const char *fl_av_complaint(bool errors_only);
 /* That complaint, which says more than an error code does, or else the code's text. */
 fl_phrase fl_av_reason(int code);
 
+/* For the code of a call that can fail only for lack of memory. */
+FL_MUST_USE fl_status fl_av_check_memory(int code, fl_error *err);
+
+/* Unless the user has set it. */
+FL_MUST_USE fl_status fl_av_set_default(AVDictionary **options, const char *key, const char *value,
+                                        fl_error *err);
+/* Puts text in front of x265's parameters, where the user's then override it. */
+FL_MUST_USE fl_status fl_av_prefix_x265(AVDictionary **options, const char *text, fl_error *err);
 FL_MUST_USE fl_status fl_av_add_pairs(AVDictionary **options, const fl_texts *pairs, fl_error *err);
 /* Fails if one of the user's `pairs` is still among the options that libav has handed back. */
 FL_MUST_USE fl_status fl_av_check_consumed(const AVDictionary *left, const fl_texts *pairs,

@@ -70,10 +70,7 @@ static bool convert(reader *r, const fl_picture *picture)
     r->scaler = sws_getContext(from->width, from->height, fl_without_j(from->format), from->width,
                                from->height, AV_PIX_FMT_RGBA,
                                SWS_BICUBIC | SWS_ACCURATE_RND | SWS_FULL_CHR_H_INT, NULL, NULL, NULL);
-    r->packed->format = AV_PIX_FMT_RGBA;
-    r->packed->width = from->width;
-    r->packed->height = from->height;
-    if (!r->scaler || av_frame_get_buffer(r->packed, 0) < 0)
+    if (!r->scaler)
         return false;
     if (from->color_range == AVCOL_RANGE_JPEG) {
         const int *matrix = sws_getCoefficients(from->colorspace);
@@ -94,6 +91,8 @@ static fl_status read_picture(reader *r, const char *path, fl_picture *picture, 
 {
     fl_av_forget();
     const int code = decode(r, path);
+    if (code == AVERROR(ENOMEM))
+        return fl_fail_memory(err);
     if (code < 0)
         return fl_fail(err, FL_ERR_USAGE, "'%s' is damaged, or no picture: %s; save it again as a PNG", path,
                        fl_av_reason(code).text);
@@ -102,6 +101,10 @@ static fl_status read_picture(reader *r, const char *path, fl_picture *picture, 
     if (format.width > FL_MAX_SIDE || format.height > FL_MAX_SIDE)
         return fl_fail(err, FL_ERR_USAGE, "'%s' is %dx%d; use at most %d on a side", path, format.width,
                        format.height, FL_MAX_SIDE);
+    r->packed->format = AV_PIX_FMT_RGBA;
+    r->packed->width = format.width;
+    r->packed->height = format.height;
+    FL_TRY(fl_av_check_memory(av_frame_get_buffer(r->packed, 0), err));
     void *memory = aligned_alloc(FL_PITCH_MULTIPLE, fl_picture_bytes(&format));
     if (!memory)
         return fl_fail_memory(err);

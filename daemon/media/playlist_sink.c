@@ -133,20 +133,24 @@ static fl_status name_files(playlist_sink *sink, fl_error *err)
     for (char *c = stem; c && (c = strpbrk(c, "%#?:&+\" \\"));)
         *c = '_';
     sink->pattern = stem ? av_asprintf("%s-%%s.ts", stem) : NULL;
-    if (stem && !av_dict_get(sink->muxer.options, "hls_segment_type", NULL, 0))
-        av_dict_set(&sink->muxer.options, "hls_segment_filename", av_asprintf("%s-%%d.ts", stem),
-                    AV_DICT_DONT_OVERWRITE | AV_DICT_DONT_STRDUP_VAL);
+    char *numbered = stem ? av_asprintf("%s-%%d.ts", stem) : NULL;
+    fl_status status = numbered && sink->pattern && sink->muxer.context->url ? FL_OK : fl_fail_memory(err);
+    if (status == FL_OK && !av_dict_get(sink->muxer.options, "hls_segment_type", NULL, 0))
+        status = fl_av_set_default(&sink->muxer.options, "hls_segment_filename", numbered, err);
+    av_free(numbered);
     av_free(stem);
-    return sink->pattern && sink->muxer.context->url ? FL_OK : fl_fail_memory(err);
+    return status;
 }
 
 /* Numbers keep rising over a restart, whatever the clock does, so no segment is replaced. */
-static void number_on(playlist_sink *sink)
+static fl_status number_on(playlist_sink *sink, fl_error *err)
 {
     const fl_path last = fl_pattern_last(sink->pattern);
     const long long taken = last.text[0] ? strtoll(strrchr(last.text, '-') + 1, NULL, 10) : 0;
-    av_dict_set_int(&sink->muxer.options, "start_number", FFMAX(taken + 1, FFMAX(time(NULL), 1000000000)),
-                    AV_DICT_DONT_OVERWRITE);
+    return fl_av_check_memory(av_dict_set_int(&sink->muxer.options, "start_number",
+                                              FFMAX(taken + 1, FFMAX(time(NULL), 1000000000)),
+                                              AV_DICT_DONT_OVERWRITE),
+                              err);
 }
 
 fl_status fl_playlist_sink_open(fl_sink **out, const fl_sink_request *request, fl_error *err)
@@ -160,8 +164,8 @@ fl_status fl_playlist_sink_open(fl_sink **out, const fl_sink_request *request, f
                              .opened = fl_now(),
                              .must_sweep = request->is_live && spec->format_options.count == 0 };
     *out = &sink->base;
-    /* The muxer cuts at the first
-     * keyframe past each multiple of hls_time, and ours may come a frame early. */
+    /* The muxer cuts at the first keyframe past each multiple of hls_time, and ours may come a frame early.
+     */
     fl_error defaults;
     const double seconds = spec->segment > 0 ? spec->segment : request->target->keyframe_seconds;
     fl_error_set(&defaults, "hls_time=%.3f,%s",
@@ -172,7 +176,7 @@ fl_status fl_playlist_sink_open(fl_sink **out, const fl_sink_request *request, f
     FL_TRY(fl_muxer_create(&sink->muxer, &sink->base.request, defaults.text, err));
     FL_TRY(name_files(sink, err));
     if (request->is_live)
-        number_on(sink);
+        FL_TRY(number_on(sink, err));
     AVFormatContext *context = sink->muxer.context;
     context->opaque = sink;
     context->io_open = open_file;

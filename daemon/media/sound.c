@@ -18,11 +18,30 @@ struct fl_sound {
     bool is_flowing;   /* That packet was the input's own. */
     fl_packet_outlet outlet;
     int track;
+    bool lacks_memory;
 };
+
+static void note_lack_of_memory(fl_sound *sound)
+{
+    sound->lacks_memory = true;
+    sound->outlet.take(sound->outlet.context, NULL);
+}
+
+static fl_status refuse(const fl_sound *sound, const AVCodecParameters *input, fl_error *err)
+{
+    return sound->lacks_memory
+               ? fl_fail_memory(err)
+               : fl_fail(err, FL_ERR_USAGE, "this FFmpeg cannot turn its %s into %s",
+                         avcodec_get_name(input->codec_id), avcodec_get_name(sound->given->codec_id));
+}
 
 static void give(void *context, AVPacket *packet)
 {
     fl_sound *sound = context;
+    if (!packet) {
+        note_lack_of_memory(sound);
+        return;
+    }
     if (packet->pts <= sound->last) {
         av_packet_free(&packet);
         return;
@@ -37,6 +56,10 @@ static void give(void *context, AVPacket *packet)
 static void keep_as_silence(void *context, AVPacket *packet)
 {
     fl_sound *sound = context;
+    if (!packet) {
+        note_lack_of_memory(sound);
+        return;
+    }
     av_packet_free(&sound->silence);
     av_packet_free_side_data(packet);
     sound->silence = packet;
@@ -57,6 +80,13 @@ static bool mixes_with_ours(const AVCodecParameters *track)
     return av_strstart(name, "pcm_", NULL) || av_match_name(name, "opus,mp2,ac3");
 }
 
+static bool take_parameters(fl_sound *sound, const fl_sound_encoder *encoder)
+{
+    sound->lacks_memory |=
+        avcodec_parameters_from_context(sound->given, fl_sound_encoder_context(encoder)) < 0;
+    return !sound->lacks_memory;
+}
+
 static bool set_up_copy(fl_sound *sound)
 {
     sound->may_copy = true;
@@ -67,8 +97,7 @@ static bool set_up_copy(fl_sound *sound)
     fl_sound_encoder_fill(encoder, 0);
     fl_sound_encoder_fill(encoder, SETTLING_SAMPLES);
     /* Most containers need AAC's header up front, and ours says the same as the packets' own. */
-    const bool is_whole = !is_adts(sound->given) || avcodec_parameters_from_context(
-                                                        sound->given, fl_sound_encoder_context(encoder)) >= 0;
+    const bool is_whole = !is_adts(sound->given) || take_parameters(sound, encoder);
     sound->given->initial_padding = 0;
     fl_sound_encoder_close(encoder);
     return is_whole;
@@ -88,8 +117,7 @@ static bool set_up_encoding(fl_sound *sound, enum AVCodecID codec)
         av_channel_layout_default(&given->ch_layout, 2);
         sound->encoder = fl_sound_encoder_open(given, give, sound);
     }
-    return sound->encoder &&
-           avcodec_parameters_from_context(given, fl_sound_encoder_context(sound->encoder)) >= 0;
+    return sound->encoder && take_parameters(sound, sound->encoder);
 }
 
 fl_status fl_sound_create(fl_sound **out, const AVCodecParameters *input, enum AVCodecID codec, bool is_live,
@@ -104,7 +132,7 @@ fl_status fl_sound_create(fl_sound **out, const AVCodecParameters *input, enum A
     fl_status status =
         sound->given && avcodec_parameters_copy(sound->given, input) >= 0 ? FL_OK : fl_fail_memory(err);
     if (status == FL_OK && !(codec == AV_CODEC_ID_NONE ? set_up_copy(sound) : set_up_encoding(sound, codec)))
-        status = fl_fail(err, FL_ERR_USAGE, "this FFmpeg cannot encode it as %s", avcodec_get_name(codec));
+        status = refuse(sound, input, err);
     if (status == FL_OK)
         status = fl_sound_expect(sound, input, err);
     if (status == FL_OK)
@@ -150,10 +178,7 @@ fl_status fl_sound_expect(fl_sound *sound, const AVCodecParameters *input, fl_er
     if (sound->encoder && sound->end != AV_NOPTS_VALUE)
         fl_sound_encoder_fill(sound->encoder, sound->end);
     sound->mode = sound->encoder && fl_sound_encoder_expect(sound->encoder, input) ? ENCODES : LEAVES_OUT;
-    return sound->mode == ENCODES
-               ? FL_OK
-               : fl_fail(err, FL_ERR_USAGE, "this FFmpeg cannot turn its %s into %s",
-                         avcodec_get_name(input->codec_id), avcodec_get_name(sound->given->codec_id));
+    return sound->mode == ENCODES ? FL_OK : refuse(sound, input, err);
 }
 
 static void repeat_silence(fl_sound *sound, int64_t until)
@@ -161,8 +186,12 @@ static void repeat_silence(fl_sound *sound, int64_t until)
     if (!sound->silence || sound->end == AV_NOPTS_VALUE ||
         until - sound->end > (int64_t)FL_MAX_SILENCE_SECONDS * sound->given->sample_rate)
         return;
-    for (AVPacket *packet;
-         sound->end + sound->silence->duration <= until && (packet = av_packet_clone(sound->silence));) {
+    while (sound->end + sound->silence->duration <= until) {
+        AVPacket *packet = av_packet_clone(sound->silence);
+        if (!packet) {
+            note_lack_of_memory(sound);
+            return;
+        }
         packet->pts = FFMAX(sound->end, sound->last + 1);
         give(sound, packet);
         sound->is_flowing = false;
@@ -205,9 +234,13 @@ static void copy(fl_sound *sound, AVPacket *packet)
 
 void fl_sound_feed(fl_sound *sound, const AVPacket *packet)
 {
-    AVPacket *own = sound->mode == LEAVES_OUT ? NULL : av_packet_clone(packet);
-    if (!own)
+    if (sound->mode == LEAVES_OUT)
         return;
+    AVPacket *own = av_packet_clone(packet);
+    if (!own) {
+        note_lack_of_memory(sound);
+        return;
+    }
     av_packet_rescale_ts(own, own->time_base, (AVRational){ 1, sound->given->sample_rate });
     if (sound->mode == COPIES) {
         copy(sound, own);

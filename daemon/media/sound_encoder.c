@@ -17,6 +17,20 @@ struct fl_sound_encoder {
     void *context;
 };
 
+/* Takes libav's code. Other failures than lack of memory are the input's, and become gaps. */
+static bool went_well(const fl_sound_encoder *e, int code)
+{
+    if (code == AVERROR(ENOMEM))
+        e->take(e->context, NULL);
+    return code >= 0;
+}
+
+static bool was_made(const fl_sound_encoder *e, const void *made)
+{
+    went_well(e, made ? 0 : AVERROR(ENOMEM));
+    return made != NULL;
+}
+
 static void name_channels(AVChannelLayout *layout)
 {
     if (layout->order == AV_CHANNEL_ORDER_UNSPEC)
@@ -27,7 +41,8 @@ static bool set_up(fl_sound_encoder *e, const AVCodecParameters *wanted)
 {
     const AVCodec *codec = avcodec_find_encoder(wanted->codec_id);
     AVCodecContext *encoder = e->encoder = codec ? avcodec_alloc_context3(codec) : NULL;
-    if (!encoder || av_channel_layout_copy(&encoder->ch_layout, &wanted->ch_layout) < 0)
+    if (!codec || !was_made(e, encoder) ||
+        !went_well(e, av_channel_layout_copy(&encoder->ch_layout, &wanted->ch_layout)))
         return false;
     name_channels(&encoder->ch_layout);
     encoder->sample_rate = wanted->sample_rate;
@@ -36,20 +51,22 @@ static bool set_up(fl_sound_encoder *e, const AVCodecParameters *wanted)
     encoder->bit_rate =
         (int64_t)encoder->ch_layout.nb_channels * FFMIN(BITS_A_SECOND_PER_CHANNEL, 4 * wanted->sample_rate);
     encoder->flags |= AV_CODEC_FLAG_GLOBAL_HEADER;
-    if (avcodec_open2(encoder, codec, NULL) < 0)
+    if (!went_well(e, avcodec_open2(encoder, codec, NULL)))
         return false;
     e->frame_samples =
         encoder->frame_size ? encoder->frame_size : FFMAX(wanted->sample_rate / PCM_PACKETS_A_SECOND, 1);
     e->waiting = av_audio_fifo_alloc(encoder->sample_fmt, encoder->ch_layout.nb_channels, e->frame_samples);
     e->resampler = swr_alloc();
-    return e->waiting && e->resampler;
+    return was_made(e, e->waiting) && was_made(e, e->resampler);
 }
 
 fl_sound_encoder *fl_sound_encoder_open(const AVCodecParameters *wanted, fl_take_packet *take, void *context)
 {
     fl_sound_encoder *e = malloc(sizeof *e);
-    if (!e)
+    if (!e) {
+        take(context, NULL);
         return NULL;
+    }
     *e = (fl_sound_encoder){ .end = AV_NOPTS_VALUE, .take = take, .context = context };
     if (set_up(e, wanted))
         return e;
@@ -79,10 +96,11 @@ bool fl_sound_encoder_expect(fl_sound_encoder *e, const AVCodecParameters *input
     avcodec_free_context(&e->decoder);
     e->is_flowing = false;
     e->decoder = codec ? avcodec_alloc_context3(codec) : NULL;
-    if (e->decoder)
-        e->decoder->pkt_timebase = e->encoder->time_base;
-    if (e->decoder &&
-        (avcodec_parameters_to_context(e->decoder, input) < 0 || avcodec_open2(e->decoder, codec, NULL) < 0))
+    if (!codec || !was_made(e, e->decoder))
+        return false;
+    e->decoder->pkt_timebase = e->encoder->time_base;
+    if (!went_well(e, avcodec_parameters_to_context(e->decoder, input)) ||
+        !went_well(e, avcodec_open2(e->decoder, codec, NULL)))
         avcodec_free_context(&e->decoder);
     return e->decoder != NULL;
 }
@@ -104,8 +122,11 @@ static AVFrame *make_frame(const AVCodecContext *encoder, int samples)
 
 static void encode(fl_sound_encoder *e, const AVFrame *frame)
 {
-    AVPacket *packet = avcodec_send_frame(e->encoder, frame) < 0 ? NULL : av_packet_alloc();
-    for (; packet && avcodec_receive_packet(e->encoder, packet) == 0; packet = av_packet_alloc())
+    if (!went_well(e, avcodec_send_frame(e->encoder, frame)))
+        return;
+    AVPacket *packet = av_packet_alloc();
+    for (; was_made(e, packet) && went_well(e, avcodec_receive_packet(e->encoder, packet));
+         packet = av_packet_alloc())
         e->take(e->context, packet);
     av_packet_free(&packet);
 }
@@ -114,7 +135,7 @@ static void encode_waiting(fl_sound_encoder *e, int least)
 {
     for (int waiting; (waiting = av_audio_fifo_size(e->waiting)) >= least;) {
         AVFrame *frame = make_frame(e->encoder, FFMIN(waiting, e->frame_samples));
-        if (!frame)
+        if (!was_made(e, frame))
             return;
         av_audio_fifo_read(e->waiting, (void **)frame->extended_data, frame->nb_samples);
         frame->pts = e->end - waiting;
@@ -126,7 +147,7 @@ static void encode_waiting(fl_sound_encoder *e, int least)
 static void take_in(fl_sound_encoder *e, const AVFrame *frame)
 {
     if (frame->nb_samples > 0)
-        av_audio_fifo_write(e->waiting, (void **)frame->extended_data, frame->nb_samples);
+        went_well(e, av_audio_fifo_write(e->waiting, (void **)frame->extended_data, frame->nb_samples));
     e->end += frame->nb_samples;
     encode_waiting(e, e->frame_samples);
 }
@@ -138,7 +159,7 @@ void fl_sound_encoder_fill(fl_sound_encoder *e, int64_t until)
         e->end = until;
     while (e->end < until) {
         AVFrame *silence = make_frame(e->encoder, (int)FFMIN(until - e->end, e->frame_samples));
-        if (!silence)
+        if (!was_made(e, silence))
             return;
         av_samples_set_silence(silence->extended_data, 0, silence->nb_samples, silence->ch_layout.nb_channels,
                                silence->format);
@@ -165,15 +186,17 @@ static void take_decoded(fl_sound_encoder *e, AVFrame *decoded)
         swr_close(e->resampler); /* The input has changed. */
         code = swr_convert_frame(e->resampler, converted, decoded);
     }
-    if (code >= 0)
+    if (went_well(e, code))
         take_in(e, converted);
     av_frame_free(&converted);
 }
 
 void fl_sound_encoder_feed(fl_sound_encoder *e, const AVPacket *packet)
 {
-    AVFrame *decoded = e->decoder && avcodec_send_packet(e->decoder, packet) >= 0 ? av_frame_alloc() : NULL;
-    while (decoded && avcodec_receive_frame(e->decoder, decoded) == 0)
+    if (!e->decoder || !went_well(e, avcodec_send_packet(e->decoder, packet)))
+        return;
+    AVFrame *decoded = av_frame_alloc();
+    while (was_made(e, decoded) && went_well(e, avcodec_receive_frame(e->decoder, decoded)))
         take_decoded(e, decoded);
     av_frame_free(&decoded);
 }

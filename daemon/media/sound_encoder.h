@@ -5,6 +5,7 @@
 #include "media/libav.h"
 
 typedef struct fl_sound_encoder fl_sound_encoder;
+/* It is given NULL whenever memory runs out, in any of these calls. */
 typedef void fl_take_packet(void *context, AVPacket *packet);
 
 /* Takes the codec, rate and channels from `wanted`. NULL if they cannot be encoded. */

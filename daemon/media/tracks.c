@@ -102,11 +102,8 @@ static fl_status find_form(fl_tracks *tracks, const AVFormatContext *input, int 
         forms[n] = (form){ index, rank_of(input, index), codec };
         if (is_tended)
             FL_TRY(fl_sound_create(&forms[n].sound, track, codec, tracks->is_live, tracks->outlet, n, err));
-        if (!is_sound(track) && codec != AV_CODEC_ID_NONE) {
-            forms[n].subtitles = fl_subtitles_create(input->streams[index], codec);
-            if (!forms[n].subtitles)
-                return fl_fail(err, FL_ERR_USAGE, "the container takes only text; .mkv would keep them");
-        }
+        if (!is_sound(track) && codec != AV_CODEC_ID_NONE)
+            FL_TRY(fl_subtitles_create(&forms[n].subtitles, input->streams[index], codec, err));
         tracks->count++;
     }
     const form *f = &tracks->forms[n];
@@ -212,7 +209,7 @@ void fl_tracks_follow(fl_tracks *tracks, const fl_source_info *source)
                 f->input = i;
         fl_error err;
         if (input && f->input >= 0 &&
-            fl_sound_expect(f->sound, input->streams[f->input]->codecpar, &err) != FL_OK)
+            fl_sound_expect(f->sound, input->streams[f->input]->codecpar, &err) == FL_ERR_USAGE)
             fl_log(FL_LOG_WARNING, tracks->name,
                    "the sound has changed and is left out: %s; set audio to aac", err.text);
     }
@@ -226,14 +223,11 @@ void fl_tracks_feed(fl_tracks *tracks, fl_packet *packet)
         const form *f = &tracks->forms[n];
         if (f->input != input)
             continue;
-        AVPacket *converted = f->subtitles ? fl_subtitles_convert(f->subtitles, packet) : NULL;
-        if (converted) {
-            converted->stream_index = n;
-            tracks->outlet.take(tracks->outlet.context, converted);
-        }
-        if (f->sound)
+        if (f->subtitles)
+            fl_subtitles_convert(f->subtitles, packet, tracks->outlet, n);
+        else if (f->sound)
             fl_sound_feed(f->sound, packet);
-        else if (!f->subtitles)
+        else
             untouched = n;
     }
     packet->stream_index = untouched;

@@ -8,6 +8,7 @@
 
 typedef struct fl_tracks fl_tracks;
 
+/* It is given NULL in place of a packet for which memory ran out. */
 typedef struct {
     void (*take)(void *context, fl_packet *packet);
     void *context;

@@ -2,6 +2,7 @@
 
 #include <string.h>
 #include <time.h>
+#include <unistd.h>
 
 #include "pipeline/json.h"
 
@@ -56,22 +57,34 @@ json_t *fl_event_describe(const fl_pipeline_spec *spec, fl_moment moment, const 
     json_t *boxes = json_array();
     for (int i = 0; i < finding->box_count; i++) {
         const double *box = finding->boxes[i];
-        json_array_append_new(boxes, json_pack("[ffff]", box[0], box[1], box[2], box[3]));
+        fl_json_append(&boxes, json_pack("[ffff]", box[0], box[1], box[2], box[3]));
     }
-    // clang-format off
-    return json_pack("{so sf so ss so so* so so*}",
-        "time", time_now(),
-        "pts", moment.seconds,
-        "pipeline", fl_json_text(spec->name ? spec->name : "convert"),
-        "type", finding->type,
-        "input", fl_json_text(moment.input),
-        "frame", moment.frame == FL_UNSET ? NULL : json_integer(moment.frame),
-        "boxes", boxes,
-        "reason", finding->reason ? fl_json_text(finding->reason) : NULL);
-    // clang-format on
+    json_t *event = json_pack("{so sf so ss so}", "time", time_now(), "pts", moment.seconds, "pipeline",
+                              fl_json_text(spec->name ? spec->name : "convert"), "type", finding->type,
+                              "input", fl_json_text(moment.input));
+    if (moment.frame != FL_UNSET)
+        fl_json_set(&event, "frame", json_integer(moment.frame));
+    fl_json_set(&event, "boxes", boxes);
+    if (finding->reason)
+        fl_json_set(&event, "reason", fl_json_text(finding->reason));
+    return event;
+}
+
+/* Half a line would spoil the next one too, once the disk has room again. */
+static fl_status write_whole_line(FILE *stream, json_t *event, fl_error *err)
+{
+    const off_t end = stream == stdout ? -1 : lseek(fileno(stream), 0, SEEK_END);
+    const fl_status status = fl_json_write_line(stream, event, err);
+    if (status != FL_OK && end >= 0 && ftruncate(fileno(stream), end) != 0)
+        fl_error_append(err, "; its last line may be cut short");
+    return status;
 }
 
 fl_status fl_event_log_write(fl_event_log *log, json_t *event, fl_error *err)
 {
-    return fl_json_write_line(log->stream, event, err);
+    FL_TRY(fl_event_log_begin(log, err));
+    pthread_mutex_lock(&log->lock);
+    const fl_status status = write_whole_line(log->stream, json_incref(event), err);
+    pthread_mutex_unlock(&log->lock);
+    return status;
 }

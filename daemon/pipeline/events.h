@@ -29,5 +29,5 @@ typedef struct {
 /* NULL if memory ran out. */
 json_t *fl_event_describe(const fl_pipeline_spec *spec, fl_moment moment, const fl_finding *finding);
 
-/* Only to a log that has begun. Takes the event over. */
+/* Begins the log if need be. NULL counts as running out of memory. */
 FL_MUST_USE fl_status fl_event_log_write(fl_event_log *log, json_t *event, fl_error *err);

@@ -20,7 +20,11 @@ static fl_status choose_backend(fl_pipeline *p, const fl_source_info *source, fl
 
 static void deal_to_all(void *pipeline, fl_packet *packet)
 {
-    fl_outputs_deal(pipeline, NULL, packet);
+    fl_error err;
+    if (packet)
+        fl_outputs_deal(pipeline, NULL, packet);
+    else
+        fl_pipeline_check(pipeline, fl_fail_memory(&err), &err);
 }
 
 fl_status fl_feeder_prepare(fl_pipeline *p, const fl_source_info *source, fl_error *err)

@@ -36,7 +36,10 @@ static fl_status hold(file_feed *f, fl_packet *packet, fl_error *err)
             capacity > MAX_HELD_PACKETS ? NULL : reallocarray(f->held, capacity, sizeof(fl_packet *));
         if (!held) {
             fl_packet_free(packet);
-            return fl_fail(err, FL_ERR_IO, "the input has hours of sound and still no picture; check it");
+            return capacity > MAX_HELD_PACKETS
+                       ? fl_fail(err, FL_ERR_IO,
+                                 "the input has hours of sound and still no picture; check it")
+                       : fl_fail_memory(err);
         }
         f->held = held;
         f->capacity = capacity;

@@ -1,6 +1,7 @@
 #include "pipeline/json.h"
 
 #include <limits.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/log.h"
@@ -20,17 +21,47 @@ json_t *fl_json_reason(const fl_error *reason)
     return reason->text[0] ? fl_json_text(reason->text) : json_null();
 }
 
+static void drop_if_failed(json_t **whole, int code)
+{
+    if (code != 0) {
+        json_decref(*whole);
+        *whole = NULL;
+    }
+}
+
+void fl_json_append(json_t **array, json_t *item)
+{
+    drop_if_failed(array, json_array_append_new(*array, item));
+}
+
+void fl_json_set(json_t **object, const char *key, json_t *item)
+{
+    drop_if_failed(object, json_object_set_new(*object, key, item));
+}
+
+/* json_dumps may leave part of a key out when memory runs out, and not say so. */
+char *fl_json_dump(const json_t *value, size_t flags)
+{
+    const size_t length = json_dumpb(value, NULL, 0, flags);
+    char *text = length ? calloc(length + 1, 1) : NULL;
+    if (text && json_dumpb(value, text, length, flags) == length)
+        return text;
+    free(text);
+    return NULL;
+}
+
 fl_status fl_json_write_line(FILE *stream, json_t *value, fl_error *err)
 {
-    if (!value)
+    char *line = fl_json_dump(value, JSON_REAL_PRECISION(9));
+    json_decref(value);
+    if (!line)
         return fl_fail_memory(err);
     flockfile(stream);
-    const bool written = json_dumpf(value, stream, JSON_REAL_PRECISION(9)) == 0 &&
-                         fputc('\n', stream) != EOF && fflush(stream) == 0;
-    const fl_status status =
-        written ? FL_OK : fl_fail(err, FL_ERR_IO, "cannot write the JSON: %m; write it elsewhere");
+    const fl_status status = fprintf(stream, "%s\n", line) >= 0 && fflush(stream) == 0
+                                 ? FL_OK
+                                 : fl_fail(err, FL_ERR_IO, "cannot write the JSON: %m; write it elsewhere");
     funlockfile(stream);
-    json_decref(value);
+    free(line);
     return status;
 }
 

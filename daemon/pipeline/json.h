@@ -11,6 +11,12 @@ json_t *fl_json_text(const char *text);
 /* The same, or null if the reason is empty. */
 json_t *fl_json_reason(const fl_error *reason);
 
+/* These take the item over. If memory runs out, the whole becomes NULL, as it does in json_pack. */
+void fl_json_append(json_t **array, json_t *item);
+void fl_json_set(json_t **object, const char *key, json_t *item);
+
+/* Text that the caller frees, with Jansson's flags. NULL if memory ran out. */
+char *fl_json_dump(const json_t *value, size_t flags);
 /* Takes the value over; NULL counts as running out of memory. */
 FL_MUST_USE fl_status fl_json_write_line(FILE *stream, json_t *value, fl_error *err);
 

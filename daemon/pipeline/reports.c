@@ -11,9 +11,7 @@
 static void write_to_file(fl_pipeline *p, json_t *event)
 {
     fl_error err;
-    fl_status status = fl_event_log_begin(p->job->events, &err);
-    if (status == FL_OK)
-        status = fl_event_log_write(p->job->events, json_incref(event), &err);
+    const fl_status status = fl_event_log_write(p->job->events, event, &err);
     if (!p->is_live)
         fl_pipeline_check(p, status, &err);
     else if (!atomic_exchange(&p->has_lost_events, status != FL_OK) && status != FL_OK)
@@ -42,8 +40,8 @@ void fl_pipeline_report_clip(void *pipeline, const fl_clip *clip)
                                       &(fl_finding){ "clip" });
     /* Whoever is told does not know the daemon's folder. */
     char *whole_path = realpath(clip->path, NULL);
-    json_object_set_new(event, "path", fl_json_text(whole_path ? whole_path : clip->path));
-    json_object_set_new(event, "duration", json_real(clip->end - clip->start));
+    fl_json_set(&event, "path", fl_json_text(whole_path ? whole_path : clip->path));
+    fl_json_set(&event, "duration", json_real(clip->end - clip->start));
     free(whole_path);
     tell(p, event);
 }

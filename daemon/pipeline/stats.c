@@ -73,7 +73,7 @@ json_t *fl_stages_to_json(const double stage_seconds[FL_STAGE_COUNT])
 {
     json_t *stages = json_object();
     for (fl_stage stage = 0; stage < FL_STAGE_COUNT; stage++)
-        json_object_set_new(stages, fl_stage_names[stage], json_real(stage_seconds[stage] * 1e3));
+        fl_json_set(&stages, fl_stage_names[stage], json_real(stage_seconds[stage] * 1e3));
     return stages;
 }
 
@@ -81,9 +81,9 @@ static json_t *to_json(const fl_stats *stats)
 {
     json_t *outputs = json_array();
     for (int i = 0; i < stats->output_count; i++)
-        json_array_append_new(outputs, json_pack("{so ss sI}", "url", fl_json_text(stats->outputs[i].url),
-                                                 "encoder", stats->outputs[i].encoder, "frames",
-                                                 (json_int_t)stats->outputs[i].frames));
+        fl_json_append(&outputs,
+                       json_pack("{so ss sI}", "url", fl_json_text(stats->outputs[i].url), "encoder",
+                                 stats->outputs[i].encoder, "frames", (json_int_t)stats->outputs[i].frames));
     const fl_backend_info *backend = fl_backend_describe(stats->choice.backend);
     // clang-format off
     return json_pack("{ss ss so ss so si ss sI sI sI sf sf sI sI sI sI so ss si so so so}",

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/thread.h"
+#include "pipeline/json.h"
 
 struct fl_bulletin {
     pthread_mutex_t lock;
@@ -35,7 +36,7 @@ void fl_bulletin_destroy(fl_bulletin *bulletin)
 
 void fl_bulletin_post(fl_bulletin *bulletin, const json_t *event)
 {
-    char *copy = json_dumps(event, JSON_COMPACT);
+    char *copy = fl_json_dump(event, JSON_COMPACT);
     if (!copy)
         return;
     pthread_mutex_lock(&bulletin->lock);

@@ -64,10 +64,9 @@ programs = {
   'watching': [['kernels/test_watching.c'], ['cpu', 'cuda']],
   'pipeline': [['daemon/test_pipeline.c'], ['cpu', 'cuda']],
 }
+subdir('faults')
 if have_cuda
-  stray_write = custom_target('stray_write', input: 'daemon/stray_write.cu', output: 'stray_write.o',
-                              depfile: 'stray_write.d', command: compile_cuda)
-  programs += {'gpu_fault': [['daemon/test_gpu_fault.c', stray_write], ['cuda']]}
+  programs += {'gpu_fault': [['daemon/test_gpu_fault.c', bad_kernels], ['cuda']]}
 endif
 
 foreach name, program : programs

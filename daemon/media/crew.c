@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "backend/arena.h"
+#include "base/array.h"
 #include "base/log.h"
 #include "base/thread.h"
 
@@ -40,13 +41,10 @@ struct fl_crew {
 
 bool fl_piece_add(fl_piece *piece, AVPacket *packet)
 {
-    if (piece->count == piece->capacity) {
-        AVPacket **packets = reallocarray(piece->packets, 2 * piece->capacity + 64, sizeof(AVPacket *));
-        if (!packets)
-            return false;
-        piece->packets = packets;
-        piece->capacity = 2 * piece->capacity + 64;
-    }
+    AVPacket **packets = fl_with_room(piece->packets, piece->count, &piece->capacity, sizeof(AVPacket *));
+    if (!packets)
+        return false;
+    piece->packets = packets;
     piece->packets[piece->count++] = packet;
     return true;
 }

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/clock.h"
+#include "base/thread.h"
 #include "chain/chain.h"
 #include "media/libav.h"
 #include "media/scene.h"
@@ -45,10 +46,10 @@ static fl_status read_item(fl_source *base, fl_item *item, fl_error *err)
     demo_source *source = (demo_source *)base;
     const double seconds = (double)source->next * av_q2d(fl_av_ratio(base->info.time_base));
     const bool endless = base->info.frame_count == 0;
-    for (double early; endless && !*source->stop && (early = source->started + seconds - fl_now()) > 0;) {
-        const struct timespec nap = fl_timespec(fmin(early, 0.1));
-        nanosleep(&nap, NULL);
-        base->info.idle_seconds += fmin(early, 0.1);
+    if (endless) {
+        const double now = fl_now();
+        fl_sleep_until(source->started + seconds, source->stop);
+        base->info.idle_seconds += fl_now() - now;
     }
     if (*source->stop || (!endless && source->next == base->info.frame_count))
         return FL_END;

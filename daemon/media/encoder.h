@@ -4,6 +4,7 @@
 #pragma once
 
 #include "media/frame.h"
+#include "media/packet.h"
 #include "media/target.h"
 
 typedef struct fl_encoder fl_encoder;

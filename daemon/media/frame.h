@@ -1,4 +1,4 @@
-/* What travels between the stages: frames, and packets of compressed picture or sound.
+/* A picture on its way between the stages.
  * Ownership: each has one owner, who frees it or hands it on. Threads: its owner's. */
 #pragma once
 
@@ -24,27 +24,5 @@ FL_MUST_USE fl_status fl_frame_from_pool(fl_frame **out, fl_pool *pool, const fl
                                          fl_error *err);
 /* Another frame with the same picture; NULL if memory ran out. */
 fl_frame *fl_frame_share(const fl_frame *frame);
-/* Takes NULL too, as does fl_packet_free. */
+/* Takes NULL too. */
 void fl_frame_free(fl_frame *frame);
-
-typedef struct AVPacket fl_packet;
-
-/* NULL if memory ran out. The copy shares the payload. */
-fl_packet *fl_packet_copy(const fl_packet *packet);
-void fl_packet_free(fl_packet *packet);
-
-/* The track of an encoder's packets; a source's have their own track's number. */
-enum { FL_ENCODED_TRACK = -1 };
-
-typedef struct {
-    double seconds, duration;
-    int bytes;
-    const uint8_t *data;
-    bool is_video, is_keyframe, follows_motion;
-} fl_packet_info;
-
-fl_packet_info fl_packet_describe(const fl_packet *packet);
-/* Shortens a subtitle that reaches past either end. Sound is left alone: a packet of it is too short to
- * matter. */
-void fl_packet_confine(fl_packet *packet, double from, double to);
-void fl_packet_shift(fl_packet *packet, double seconds);

@@ -3,17 +3,16 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "media/frame.h"
+#include "base/array.h"
+#include "media/packet.h"
 
 bool fl_interleaver_add(fl_interleaver *interleaver, AVPacket *packet, bool is_awaited)
 {
-    if (interleaver->count == interleaver->capacity) {
-        fl_interleaved *held = reallocarray(interleaver->held, 2 * interleaver->capacity + 32, sizeof *held);
-        if (!held)
-            return false;
-        interleaver->held = held;
-        interleaver->capacity = 2 * interleaver->capacity + 32;
-    }
+    fl_interleaved *held =
+        fl_with_room(interleaver->held, interleaver->count, &interleaver->capacity, sizeof(fl_interleaved));
+    if (!held)
+        return false;
+    interleaver->held = held;
     const fl_packet_info info = fl_packet_describe(packet);
     /* Frames that are shown before one that was sent earlier must stay behind it. */
     if (info.is_video)

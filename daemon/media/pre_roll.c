@@ -2,7 +2,8 @@
 
 #include <stdlib.h>
 
-#include "media/frame.h"
+#include "base/array.h"
+#include "media/packet.h"
 
 enum { MAX_BYTES = 64 << 20, MAX_PACKETS = 1 << 14 };
 
@@ -41,13 +42,10 @@ bool fl_pre_roll_add(fl_pre_roll *roll, const AVPacket *packet)
     const fl_packet_info info = fl_packet_describe(packet);
     if (roll->count == 0 && !info.is_keyframe)
         return true;
-    if (roll->count == roll->capacity) {
-        AVPacket **packets = reallocarray(roll->packets, 2 * roll->capacity + 64, sizeof(AVPacket *));
-        if (!packets)
-            return false;
-        roll->packets = packets;
-        roll->capacity = 2 * roll->capacity + 64;
-    }
+    AVPacket **packets = fl_with_room(roll->packets, roll->count, &roll->capacity, sizeof(AVPacket *));
+    if (!packets)
+        return false;
+    roll->packets = packets;
     roll->packets[roll->count] = av_packet_clone(packet);
     if (!roll->packets[roll->count])
         return false;

@@ -5,6 +5,7 @@
 
 #include "config/spec.h"
 #include "media/frame.h"
+#include "media/packet.h"
 
 /* How long, beyond its timeout, a feed may come and give no picture. Some cameras send a keyframe only every
  * ten seconds or more. */

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/array.h"
 #include "base/clock.h"
 
 /* Hours of sound; more than that before a picture means that none is coming. */
@@ -30,20 +31,16 @@ typedef struct {
 
 static fl_status hold(file_feed *f, fl_packet *packet, fl_error *err)
 {
-    if (f->held_count == f->capacity) {
-        const int capacity = 2 * f->capacity + 64;
-        fl_packet **held =
-            capacity > MAX_HELD_PACKETS ? NULL : reallocarray(f->held, capacity, sizeof(fl_packet *));
-        if (!held) {
-            fl_packet_free(packet);
-            return capacity > MAX_HELD_PACKETS
-                       ? fl_fail(err, FL_ERR_IO,
-                                 "the input has hours of sound and still no picture; check it")
-                       : fl_fail_memory(err);
-        }
-        f->held = held;
-        f->capacity = capacity;
+    const bool is_full = f->held_count == MAX_HELD_PACKETS;
+    fl_packet **held =
+        is_full ? NULL : fl_with_room(f->held, f->held_count, &f->capacity, sizeof(fl_packet *));
+    if (!held) {
+        fl_packet_free(packet);
+        return is_full
+                   ? fl_fail(err, FL_ERR_IO, "the input has hours of sound and still no picture; check it")
+                   : fl_fail_memory(err);
     }
+    f->held = held;
     f->held[f->held_count++] = packet;
     return FL_OK;
 }

@@ -7,6 +7,7 @@
 #include <strings.h>
 #include <sys/stat.h>
 
+#include "base/array.h"
 #include "base/log.h"
 
 const fl_option fl_folder_keys[] = {
@@ -79,13 +80,11 @@ static fl_status add_file(fl_folder_listing *listing, const char *path, const fl
         listing->counts.not_media += !S_ISDIR(file.st_mode);
         return FL_OK;
     }
-    if (listing->count == listing->capacity) {
-        fl_listed_file *files = reallocarray(listing->files, 2 * listing->capacity + 64, sizeof *files);
-        if (!files)
-            return fl_fail_memory(err);
-        listing->files = files;
-        listing->capacity = 2 * listing->capacity + 64;
-    }
+    fl_listed_file *files =
+        fl_with_room(listing->files, listing->count, &listing->capacity, sizeof(fl_listed_file));
+    if (!files)
+        return fl_fail_memory(err);
+    listing->files = files;
     const char *relative = path + strlen(spec->input.url);
     fl_listed_file *added = &listing->files[listing->count++];
     *added = (fl_listed_file){

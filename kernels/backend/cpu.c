@@ -10,6 +10,7 @@
 
 #include "backend/parallel.h"
 #include "base/clock.h"
+#include "base/thread.h"
 
 enum { QUEUED_TASKS = 64 };
 
@@ -20,7 +21,7 @@ typedef struct {
 
 typedef struct {
     fl_stream base;
-    pthread_t thread;
+    fl_thread thread;
     pthread_mutex_t lock;
     pthread_cond_t task_queued, task_done;
     task tasks[QUEUED_TASKS];
@@ -66,7 +67,6 @@ static void free_memory(fl_backend *backend, fl_memory_kind kind, void *data)
 static void *run_tasks(void *argument)
 {
     cpu_stream *stream = argument;
-    pthread_setname_np(pthread_self(), "fl-stream");
     pthread_mutex_lock(&stream->lock);
     while (stream->done < stream->queued || !stream->closing) {
         if (stream->done == stream->queued) {
@@ -107,12 +107,12 @@ static fl_status stream_create(fl_backend *backend, fl_stream **out, fl_error *e
     pthread_mutex_init(&stream->lock, NULL);
     pthread_cond_init(&stream->task_queued, NULL);
     pthread_cond_init(&stream->task_done, NULL);
-    if (pthread_create(&stream->thread, NULL, run_tasks, stream) != 0) {
+    const fl_status status = fl_thread_start(&stream->thread, "fl-stream", run_tasks, stream, err);
+    if (status == FL_OK)
+        *out = &stream->base;
+    else
         free(stream);
-        return fl_fail(err, FL_ERR_MEMORY, "cannot start a thread; raise the limit on tasks or memory");
-    }
-    *out = &stream->base;
-    return FL_OK;
+    return status;
 }
 
 static void stream_destroy(fl_stream *base)
@@ -122,7 +122,7 @@ static void stream_destroy(fl_stream *base)
     stream->closing = true;
     pthread_cond_signal(&stream->task_queued);
     pthread_mutex_unlock(&stream->lock);
-    pthread_join(stream->thread, NULL);
+    fl_thread_join(&stream->thread);
     pthread_cond_destroy(&stream->task_queued);
     pthread_cond_destroy(&stream->task_done);
     pthread_mutex_destroy(&stream->lock);

@@ -78,10 +78,11 @@ fl_path fl_pattern_expand(const char *pattern, time_t time)
     return path;
 }
 
+/* No field gives a dot or a slash, so a pattern and its names divide at the same place. */
 static const char *extension_of(const char *path)
 {
     const char *dot = strrchr(path, '.');
-    return dot && !strpbrk(dot, "/%") ? dot : path + strlen(path);
+    return dot && !strchr(dot, '/') ? dot : path + strlen(path);
 }
 
 fl_path fl_path_unused(const char *path)

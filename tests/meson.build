@@ -78,3 +78,5 @@ endforeach
 
 shared_module('fake_v4l2', 'support/fake_v4l2.c', include_directories: '../kernels', dependencies: cc.find_library('dl'),
               override_options: ['b_sanitize=none'])
+
+subdir('fuzz')

@@ -22,6 +22,7 @@ static void a_pattern_is_filled_in(void **state)
 {
     (void)state;
     assert_fills("%F %T %Z %z %s", "", "2023-11-15 03:43:20 IST +0530 1700000000");
+    assert_fills("%-s %10s", "", "1700000000 1700000000");
     assert_fills("{name}: {frame} at {time}%n%-H h%n", "Tür", "Tür: 93126 at 01:02:05.041\n3 h");
     assert_fills("{name}", "%H {frame}", "%H {frame}");
     assert_fills("50% off, 9%%s {other} %{frame} 1%", "", "50% off, 9%s {other} %93126 1%");

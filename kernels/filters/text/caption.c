@@ -78,8 +78,10 @@ void fl_caption_fill(fl_caption *caption, const char *pattern, const char *name,
             snprintf(piece, sizeof piece, "%" PRId64, time.number);
         } else if (skip_word(&at, "{time}")) {
             write_position(piece, sizeof piece, time.position);
-        } else if (skip_word(&at, "%s")) { /* strftime would take the date to be in the process's zone. */
+        } else if (length && at[length - 1] == 's') {
+            /* strftime would take the date to be in the process's zone. */
             snprintf(piece, sizeof piece, "%lld", (long long)seconds);
+            at += length;
         } else if (length) {
             snprintf(conversion, sizeof conversion, "%.*s", (int)length, at);
             piece[strftime(piece, sizeof piece, conversion, &date)] = '\0';

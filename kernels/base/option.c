@@ -221,7 +221,10 @@ static fl_status add_text(fl_texts *list, const char *text, fl_error *err)
         return fl_fail_memory(err);
     list->items = items;
     items[list->count] = strdup(text);
-    return items[list->count++] ? FL_OK : fl_fail_memory(err);
+    if (!items[list->count])
+        return fl_fail_memory(err);
+    list->count++;
+    return FL_OK;
 }
 
 fl_status fl_option_set(const fl_option *option, void *target, const char *text, fl_error *err)

@@ -6,6 +6,10 @@
 #include "base/option.h"
 #include "base/picture.h"
 
+typedef struct {
+    double x, y;
+} fl_point;
+
 /* As fl_position_pixels, but `margin` away from an edge that the position names. */
 static inline int fl_position_with_margin(fl_position position, int size, int whole, int margin)
 {

@@ -2,16 +2,12 @@
 #pragma once
 
 #include "base/status.h"
+#include "common/geometry.h"
 
 enum { FL_MAX_CORNERS = 256 };
 
-/* In shares of the frame. */
 typedef struct {
-    double x, y;
-} fl_point;
-
-typedef struct {
-    fl_point corners[FL_MAX_CORNERS];
+    fl_point corners[FL_MAX_CORNERS]; /* In shares of the frame. */
     int count;
 } fl_polygon;
 

@@ -23,8 +23,8 @@ static __device__ __forceinline__ fl_fetched fl_fetch_own(fl_plane in, int x, in
 }
 
 template <typename Sample, int Rows, int Count>
-static __device__ __forceinline__ fl_run<int, Count> fl_mix_rows(fl_plane in, int x, const fl_taps &down,
-                                                                 int gain)
+static __device__ __forceinline__ fl_run<int, Count> fl_mix_rows(fl_plane in, int x,
+                                                                 const fl_quarter_taps &down, int gain)
 {
     fl_run<int, Count> sums = {};
 #pragma unroll
@@ -39,7 +39,7 @@ static __device__ __forceinline__ fl_run<int, Count> fl_mix_rows(fl_plane in, in
 
 template <typename Sample>
 static __device__ __forceinline__ fl_fetched fl_double_across(fl_plane in, const fl_recolouring &how, int x,
-                                                              const fl_taps &down)
+                                                              const fl_quarter_taps &down)
 {
     int line[FL_RECOLOUR_SHARE / 2 + 2];
 #pragma unroll
@@ -56,9 +56,9 @@ static __device__ __forceinline__ fl_fetched fl_double_across(fl_plane in, const
 
 template <typename Sample>
 static __device__ __forceinline__ fl_fetched fl_halve_across(fl_plane in, const fl_recolouring &how, int x,
-                                                             const fl_taps &down)
+                                                             const fl_quarter_taps &down)
 {
-    const fl_taps across = fl_luma_taps(0, 1, how.cosited_x, in.width);
+    const fl_quarter_taps across = fl_luma_taps(0, 1, how.cosited_x, in.width);
     const auto line = fl_mix_rows<Sample, 3, 2 * FL_RECOLOUR_SHARE>(in, 2 * x, down, 1);
     int before = fl_mix_rows<Sample, 3, 1>(in, fl_max(2 * x - 1, 0), down, 1).at[0];
     fl_fetched levels;
@@ -76,8 +76,8 @@ template <typename Sample, bool Halved, bool AtChroma>
 static __device__ __forceinline__ fl_fetched fl_fetch_other(fl_plane in, const fl_recolouring &how, int x,
                                                             int y)
 {
-    const fl_taps down = AtChroma ? fl_luma_taps(y, how.shift_y, how.cosited_y, in.height)
-                                  : fl_chroma_taps(y, how.shift_y, how.cosited_y, in.height);
+    const fl_quarter_taps down = AtChroma ? fl_luma_taps(y, how.shift_y, how.cosited_y, in.height)
+                                          : fl_chroma_taps(y, how.shift_y, how.cosited_y, in.height);
     return !Halved    ? fl_mix_rows<Sample, 2 + AtChroma, FL_RECOLOUR_SHARE>(in, x, down, 4)
            : AtChroma ? fl_halve_across<Sample>(in, how, x, down)
                       : fl_double_across<Sample>(in, how, x, down);

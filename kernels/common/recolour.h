@@ -87,24 +87,25 @@ FL_PIXEL_FN int fl_neighbours_quarters(int shift, bool cosited, int odd)
 /* Three samples in a line, and their weights in quarters. */
 typedef struct {
     int at[3], quarters[3];
-} fl_taps;
+} fl_quarter_taps;
 
 /* Of chroma, at a luma sample. The last has no weight. */
-FL_PIXEL_FN fl_taps fl_chroma_taps(int position, int shift, bool cosited, int chroma_size)
+FL_PIXEL_FN fl_quarter_taps fl_chroma_taps(int position, int shift, bool cosited, int chroma_size)
 {
     const int own = position >> shift, odd = position & 1,
               share = fl_neighbours_quarters(shift, cosited, odd);
-    const fl_taps taps = { { own, share ? fl_clamp(own - 1 + 2 * odd, 0, chroma_size - 1) : own, own },
-                           { 4 - share, share, 0 } };
+    const fl_quarter_taps taps = {
+        { own, share ? fl_clamp(own - 1 + 2 * odd, 0, chroma_size - 1) : own, own }, { 4 - share, share, 0 }
+    };
     return taps;
 }
 
 /* Of luma, at a chroma sample. */
-FL_PIXEL_FN fl_taps fl_luma_taps(int position, int shift, bool cosited, int luma_size)
+FL_PIXEL_FN fl_quarter_taps fl_luma_taps(int position, int shift, bool cosited, int luma_size)
 {
     const int own = position << shift, before = shift && cosited;
-    const fl_taps taps = { { fl_max(own - before, 0), own, fl_min(own + shift, luma_size - 1) },
-                           { before, 4 - 2 * shift, 2 * shift - before } };
+    const fl_quarter_taps taps = { { fl_max(own - before, 0), own, fl_min(own + shift, luma_size - 1) },
+                                   { before, 4 - 2 * shift, 2 * shift - before } };
     return taps;
 }
 

@@ -9,7 +9,7 @@ typedef struct {
     void (*map)(const fl_work *work, fl_colour_batch *batch);
 } walk;
 
-FL_PIXEL_FN int mix_column(fl_plane in, fl_taps down, int x, int bytes)
+FL_PIXEL_FN int mix_column(fl_plane in, fl_quarter_taps down, int x, int bytes)
 {
     return down.quarters[0] * fl_load(fl_row(in, down.at[0]), x, bytes) +
            down.quarters[1] * fl_load(fl_row(in, down.at[1]), x, bytes) +
@@ -17,7 +17,8 @@ FL_PIXEL_FN int mix_column(fl_plane in, fl_taps down, int x, int bytes)
 }
 
 /* Mixes rows into `line`, for columns from `left` - 1 to `left` + `count`, with the border repeated. */
-FL_PIXEL_FN void mix_rows(int *restrict line, fl_plane in, fl_taps down, int left, int count, int bytes)
+FL_PIXEL_FN void mix_rows(int *restrict line, fl_plane in, fl_quarter_taps down, int left, int count,
+                          int bytes)
 {
     const int inside = fl_min(count, in.width - left);
     int i = 0;
@@ -41,14 +42,15 @@ FL_PIXEL_FN void fetch(int *restrict levels, const walk *w, int component, fl_re
         return;
     }
     int line[2 * FL_RECOLOUR_BATCH + 2];
-    const fl_taps down = w->is_chroma ? fl_luma_taps(stretch.y, how->shift_y, how->cosited_y, in.height)
-                                      : fl_chroma_taps(stretch.y, how->shift_y, how->cosited_y, in.height);
+    const fl_quarter_taps down = w->is_chroma
+                                     ? fl_luma_taps(stretch.y, how->shift_y, how->cosited_y, in.height)
+                                     : fl_chroma_taps(stretch.y, how->shift_y, how->cosited_y, in.height);
     if (!how->shift_x) {
         mix_rows(line, in, down, stretch.x, count, bytes);
         for (int i = 0; i < count; i++)
             levels[i] = 4 * line[i + 1];
     } else if (w->is_chroma) {
-        const fl_taps across = fl_luma_taps(0, 1, how->cosited_x, in.width);
+        const fl_quarter_taps across = fl_luma_taps(0, 1, how->cosited_x, in.width);
         mix_rows(line, in, down, 2 * stretch.x, 2 * count, bytes);
         for (int i = 0; i < count; i++)
             levels[i] = across.quarters[0] * line[2 * i] + across.quarters[1] * line[2 * i + 1] +

@@ -2,11 +2,7 @@
  * picture's top left corner. Threads: any. */
 #pragma once
 
-#include "base/macros.h"
-
-typedef struct {
-    double x, y;
-} fl_point;
+#include "common/geometry.h"
 
 /* A radius r lands at r (1 + k1 r^2 + k2 r^4). */
 typedef struct {

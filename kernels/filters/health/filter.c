@@ -9,7 +9,7 @@ enum { LEAST_TILE = 12 }; /* Cells. */
 
 static const double RECOVERY_SECONDS = 1, LONGEST_LAPSE = 0.5;
 static const double ROUNDING = 1e-6; /* Of differences between frames' times. */
-static const char *const REASONS[FL_CONDITIONS] = { "ok", "covered", "dark", "defocused", "frozen" };
+static const char *const REASONS[FL_DIAGNOSES] = { "ok", "covered", "dark", "defocused", "frozen" };
 
 typedef struct {
     double after;
@@ -22,12 +22,12 @@ typedef struct {
 } spell;
 
 typedef struct {
-    fl_view usual;
+    fl_health_view usual;
     fl_stall stall;
-    spell spells[FL_CONDITIONS];
+    spell spells[FL_DIAGNOSES];
     bool has_begun;
     double previous_frame;
-    fl_condition reported;
+    fl_diagnosis reported;
 } history;
 
 typedef struct {
@@ -84,11 +84,11 @@ static void run_cuda(fl_stream *stream, const fl_work *work)
 #endif
 
 /* An encoder repeats a dark or featureless picture exactly, so the other faults come before a freeze. */
-static fl_condition diagnose(planned *made, const fl_health_tile *tiles, double now, double after)
+static fl_diagnosis diagnose(planned *made, const fl_health_tile *tiles, double now, double after)
 {
     history *past = &made->history;
-    const fl_condition seen =
-        fl_view_judge(&past->usual, &made->tiling, tiles, past->has_begun ? now - past->previous_frame : 0);
+    const fl_diagnosis seen = fl_health_judge_view(&past->usual, &made->tiling, tiles,
+                                                   past->has_begun ? now - past->previous_frame : 0);
     if (seen == FL_HEALTHY)
         return fl_stall_has_lasted(&past->stall, &made->tiling, tiles, now, after - ROUNDING) ? FL_FROZEN
                                                                                               : seen;
@@ -97,7 +97,7 @@ static fl_condition diagnose(planned *made, const fl_health_tile *tiles, double 
 }
 
 /* Returns how long it has held. */
-static double extend_spell(history *past, fl_condition condition, double now)
+static double extend_spell(history *past, fl_diagnosis condition, double now)
 {
     spell *current = &past->spells[condition];
     if (!current->has_begun ||
@@ -115,7 +115,7 @@ static void collect(const fl_step *step, const void *result, double position, fl
     const double after = ((const params *)step->params)->after, recovery = fmin(after, RECOVERY_SECONDS);
     if (position < past->previous_frame)
         *past = (history){ .reported = past->reported };
-    const fl_condition seen = diagnose(made, result, position, after);
+    const fl_diagnosis seen = diagnose(made, result, position, after);
     const double held = extend_spell(past, seen, position);
     /* A freeze has waited already. */
     if (seen == past->reported || held < (seen == FL_FROZEN ? 0 : seen == FL_HEALTHY ? recovery : after))

@@ -15,7 +15,7 @@ static const double CAPTION_SHARE = 0.06; /* A camera's own caption stays bright
 static const double LEARNING_SECONDS = 60;
 
 typedef struct {
-    fl_view view;
+    fl_health_view view;
     int count;
     bool has_detail[FL_HEALTH_MOST_TILES];
     double highlights; /* The brightness that a tenth of the tiles reach. */
@@ -75,7 +75,7 @@ static sight look(const fl_health_tiling *tiling, const fl_health_tile *tiles)
 }
 
 /* False once the camera has turned, or the light has changed: the usual view then says nothing. */
-static bool is_same_view(const fl_view *usual, const sight *seen)
+static bool is_same_view(const fl_health_view *usual, const sight *seen)
 {
     int votes = 0;
     for (int i = 0; i < seen->count; i++)
@@ -85,7 +85,7 @@ static bool is_same_view(const fl_view *usual, const sight *seen)
     return votes > 0;
 }
 
-static void learn(fl_view *usual, const sight *seen, double weight)
+static void learn(fl_health_view *usual, const sight *seen, double weight)
 {
     usual->detail += weight * (seen->view.detail - usual->detail);
     usual->sharpness += weight * (seen->view.sharpness - usual->sharpness);
@@ -93,8 +93,8 @@ static void learn(fl_view *usual, const sight *seen, double weight)
         usual->brightness[i] += weight * (seen->view.brightness[i] - usual->brightness[i]);
 }
 
-fl_condition fl_view_judge(fl_view *usual, const fl_health_tiling *tiling, const fl_health_tile *tiles,
-                           double elapsed)
+fl_diagnosis fl_health_judge_view(fl_health_view *usual, const fl_health_tiling *tiling,
+                                  const fl_health_tile *tiles, double elapsed)
 {
     const sight seen = look(tiling, tiles);
     const bool shows_enough = fl_min(tiling->shape.columns, tiling->shape.rows) >= LEAST_SIDE;

@@ -1,12 +1,9 @@
 #include "base/option.h"
 
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
-
-enum { MAX_PERCENT = 1000 };
 
 int fl_length_pixels(fl_length length, int whole)
 {
@@ -179,7 +176,7 @@ static bool parse_length(const fl_option *option, const char *text, fl_length *l
 {
     const double percent = parse_percent(text);
     const bool is_percent =
-        option->type == FL_TYPE_POSITION ? percent <= 100 : percent > 0 && percent <= MAX_PERCENT;
+        option->type == FL_TYPE_POSITION ? percent <= 100 : percent > 0 && percent <= FL_MAX_PERCENT;
     const double value = is_percent ? percent : parse_number(option, text);
     if (!isnan(value))
         *length = (fl_length){ value, is_percent };
@@ -284,46 +281,4 @@ bool fl_parse_size(const char *text, int most, int *width, int *height)
     *width = (int)across;
     *height = (int)down;
     return true;
-}
-
-fl_phrase fl_option_values(const fl_option *option)
-{
-    fl_error words = { "" };
-    if (option->metric_suffix) {
-        fl_error_set(&words, "%gk to %gM", option->min / 1e3, option->max / 1e6);
-    } else if (option->type == FL_TYPE_INT || option->type == FL_TYPE_REAL) {
-        fl_error_set(&words, "%.10g to %.10g", option->min, option->max);
-    } else if (option->type == FL_TYPE_LENGTH) {
-        fl_error_set(&words, "%.10g to %.10g pixels, or a share up to %d%%", option->min, option->max,
-                     MAX_PERCENT);
-    } else if (option->type == FL_TYPE_POSITION) {
-        fl_error_set(&words, "%.10g to %.10g pixels, a share up to 100%%, %s, %s or %s", option->min,
-                     option->max, option->choices[0], option->choices[1], option->choices[2]);
-    } else if (option->type == FL_TYPE_COLOUR) {
-        fl_error_set(&words, "#rrggbb, #rrggbbaa, none, or a basic CSS name such as navy");
-    } else if (option->type == FL_TYPE_TIME) {
-        fl_error_set(&words, "seconds or hh:mm:ss.f%s", option->min > 0 ? ", more than 0" : "");
-    } else if (option->type == FL_TYPE_SWITCH || option->type == FL_TYPE_MAYBE) {
-        fl_error_set(&words, "true or false");
-    } else if (option->type == FL_TYPE_CHOICE) {
-        for (const char *const *choice = option->choices; *choice; choice++)
-            fl_error_append(&words, "%s%s", *choice, !choice[1] ? "" : choice[2] ? ", " : " or ");
-    }
-    fl_phrase phrase;
-    snprintf(phrase.text, sizeof phrase.text, "%.159s", words.text);
-    return phrase;
-}
-
-fl_phrase fl_option_default(const fl_option *option)
-{
-    fl_phrase phrase = { "" };
-    if (option->initial_text)
-        snprintf(phrase.text, sizeof phrase.text, "%s", option->initial_text);
-    else if (option->type == FL_TYPE_CHOICE)
-        snprintf(phrase.text, sizeof phrase.text, "%s", option->choices[(int)option->initial]);
-    else if (option->type == FL_TYPE_SWITCH)
-        snprintf(phrase.text, sizeof phrase.text, "%s", option->initial != 0 ? "true" : "false");
-    else if (option->type == FL_TYPE_INT || option->type == FL_TYPE_REAL || option->type == FL_TYPE_LENGTH)
-        snprintf(phrase.text, sizeof phrase.text, "%.10g", option->initial);
-    return phrase;
 }

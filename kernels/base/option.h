@@ -23,6 +23,8 @@ typedef enum {
     FL_TYPE_PAIRS, /* The same, each KEY=VALUE. */
 } fl_option_type;
 
+enum { FL_MAX_PERCENT = 1000 };
+
 typedef struct {
     double value;
     bool is_percent;

@@ -25,18 +25,6 @@ void fl_taps_gaussian(fl_taps *taps, double sigma)
     taps->real[0] = (float)(1 / total);
 }
 
-fl_plane_set fl_work_planes(const fl_work *work, bool chroma)
-{
-    fl_plane_set set = { .depth = work->in.format.depth };
-    for (int p = 0; p < FL_MAX_PLANES; p++) {
-        if (work->out.planes[p].data && fl_is_chroma(&work->in.format, p) == chroma) {
-            set.in[set.count] = work->in.planes[p];
-            set.out[set.count++] = work->out.planes[p];
-        }
-    }
-    return set;
-}
-
 size_t fl_convolve_scratch(const fl_convolution *convolution, fl_plane shape, int depth,
                            fl_backend_kind backend)
 {

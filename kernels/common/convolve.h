@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "common/filter.h"
+#include "common/plane_set.h"
 
 FL_BEGIN_C
 
@@ -24,13 +24,6 @@ typedef struct {
      * many times their difference. At most FL_MOST_SHARPENING. */
     float sharpening;
 } fl_convolution;
-
-/* Planes of one size that take the same convolution; CUDA does them in one launch. */
-typedef struct {
-    fl_plane in[FL_MAX_PLANES], out[FL_MAX_PLANES];
-    int count;
-    int depth;
-} fl_plane_set;
 
 FL_PIXEL_FN uint32_t fl_round_shift(uint32_t sum, int shift)
 {
@@ -59,9 +52,6 @@ FL_PIXEL_FN int fl_unsharp_real(int level, float blurred, float sharpening, int 
 
 /* Radius ceil(3 sigma), which is at most FL_MAX_RADIUS. */
 void fl_taps_gaussian(fl_taps *taps, double sigma);
-
-/* The work's chroma planes, or its other planes, as far as they are to be computed. */
-fl_plane_set fl_work_planes(const fl_work *work, bool chroma);
 
 size_t fl_convolve_scratch(const fl_convolution *convolution, fl_plane shape, int depth,
                            fl_backend_kind backend);

@@ -3,7 +3,7 @@
  * Threads: a row maker runs on several at once. */
 #pragma once
 
-#include "common/convolve.h"
+#include "common/plane_set.h"
 
 FL_BEGIN_C
 

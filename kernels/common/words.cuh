@@ -3,7 +3,7 @@
 #pragma once
 
 #include "backend/launch.cuh"
-#include "common/convolve.h"
+#include "common/plane_set.h"
 
 /* As fl_load_run. */
 template <typename Sample>

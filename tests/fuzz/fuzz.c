@@ -59,7 +59,7 @@ static bool is_in_range(const fl_option *option, const void *field)
     case FL_TYPE_TIME:
         return fits(option, *(const double *)field);
     case FL_TYPE_LENGTH:
-        return length_fits(option, *(const fl_length *)field, 1000);
+        return length_fits(option, *(const fl_length *)field, FL_MAX_PERCENT);
     case FL_TYPE_POSITION:
         return position->anchor <= FL_AT_OFFSET && length_fits(option, position->offset, 100);
     case FL_TYPE_MAYBE:

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "common/colour.h"
-#include "common/convolve.h"
+#include "common/plane_set.h"
 
 FL_BEGIN_C
 

@@ -2,18 +2,7 @@
 #pragma once
 
 #include "common/polygon.h"
-#include "common/surroundings.h"
-
-/* A mask's picture, with 1 for each marked pixel and 0 for the others. One block, which `free` frees. */
-typedef struct {
-    int width, height;
-    uint8_t marks[];
-} fl_stencil;
-
-/* Refuses a picture with which the mask would cover nothing. */
-FL_MUST_USE fl_status fl_stencil_load(fl_stencil **out, const char *file, bool invert,
-                                      const fl_surroundings *surroundings, fl_error *err);
-bool fl_stencil_equal(const fl_stencil *a, const fl_stencil *b);
+#include "filters/mask/stencil.h"
 
 typedef struct {
     const fl_polygon *polygon; /* Either may be NULL. Together they mark what either does. */

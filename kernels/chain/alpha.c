@@ -8,11 +8,6 @@ typedef struct {
     fl_weighing planes[FL_MAX_PLANES];
 } planned;
 
-static int black_of(const fl_format *format, int plane)
-{
-    return fl_colour_levels((fl_colour){ .alpha = 255 }, format).at[plane];
-}
-
 /* Computes a plane from its own samples and from the alpha above them. */
 static void weigh_by_alpha(fl_step *step, int plane, fl_weighing how)
 {
@@ -46,7 +41,7 @@ static fl_status plan_unpremultiply(fl_step *step, fl_error *err)
     for (int p = 0; p < alpha; p++) {
         const int weights = fl_shift_x(&step->in, p) || fl_shift_y(&step->in, p) ? 1 : alpha;
         ((planned *)step->planned)->planes[p] =
-            (fl_weighing){ FL_DIVIDE, (float)(4 * white), black_of(&step->out, p), weights };
+            (fl_weighing){ FL_DIVIDE, (float)(4 * white), fl_black_level(&step->out, p), weights };
         step->reads[p] = 1U << p | 1U << (FL_SECOND + weights);
         step->cpu_ns_per_pixel += 0.5;
     }
@@ -70,7 +65,7 @@ static fl_status plan_flatten(fl_step *step, fl_error *err)
     for (int p = 0; p < fl_colour_count(&step->in); p++)
         weigh_by_alpha(
             step, p,
-            (fl_weighing){ FL_MULTIPLY, 0.25F / (float)fl_white(&step->in), black_of(&step->in, p) });
+            (fl_weighing){ FL_MULTIPLY, 0.25F / (float)fl_white(&step->in), fl_black_level(&step->in, p) });
     return FL_OK;
 }
 

@@ -104,3 +104,13 @@ fl_levels fl_colour_levels(fl_colour colour, const fl_format *format)
     }
     return nearest;
 }
+
+int fl_black_level(const fl_format *format, int component)
+{
+    return fl_colour_levels((fl_colour){ 0, 0, 0, 255 }, format).at[component];
+}
+
+int fl_white_level(const fl_format *format, int component)
+{
+    return fl_colour_levels((fl_colour){ 255, 255, 255, 255 }, format).at[component];
+}

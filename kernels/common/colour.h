@@ -29,5 +29,8 @@ typedef struct {
 
 /* The nearest that the format has: a gray one takes the colour's luma. */
 fl_levels fl_colour_levels(fl_colour colour, const fl_format *format);
+/* The same for one component of opaque black, and of opaque white. */
+int fl_black_level(const fl_format *format, int component);
+int fl_white_level(const fl_format *format, int component);
 
 FL_END_C

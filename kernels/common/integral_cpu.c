@@ -114,16 +114,10 @@ FL_PIXEL_FN void sum_windows(uint8_t *sums, fl_plane integral, int y, fl_reach r
                          fl_load_sum(band, x - reach.left - 1, bytes));
 }
 
-FL_VECTORISED static void sum_windows_of_any_depth(void *sums, fl_plane integral, int y, fl_reach reach,
-                                                   int bytes)
+FL_VECTORISED void fl_window_sums(void *sums, fl_plane integral, int y, fl_reach reach, int bytes)
 {
     if (bytes == 1)
         sum_windows(sums, integral, y, reach, 1);
     else
         sum_windows(sums, integral, y, reach, 2);
-}
-
-void fl_window_sums(void *sums, fl_plane integral, int y, fl_reach reach, int bytes)
-{
-    sum_windows_of_any_depth(sums, integral, y, reach, bytes);
 }

@@ -1,6 +1,8 @@
 #include "common/turn.h"
 
-fl_turn fl_turn_for_orientation(int orientation)
+#include "common/geometry.h"
+
+static fl_turn turn_for_orientation(int orientation)
 {
     return (fl_turn){
         .mirrors_x = orientation == 2 || orientation == 3 || orientation == 7 || orientation == 8,
@@ -19,7 +21,8 @@ static side side_of(const fl_format *format, bool is_vertical)
 {
     const int shift = is_vertical ? format->chroma_shift_y : format->chroma_shift_x;
     const bool cosited = is_vertical ? fl_cosited_y(format) : fl_cosited_x(format);
-    return (side){ is_vertical ? format->height : format->width, shift, shift && !cosited ? 0.5 : 0 };
+    return (side){ is_vertical ? format->height : format->width, shift,
+                   fl_first_sample_offset(shift, cosited) };
 }
 
 /* In chroma samples: from where they land along one side of the output, to where they belong. */
@@ -126,7 +129,7 @@ void fl_turn_cuda(fl_stream *stream, const fl_work *work)
 static fl_status plan_upright(fl_step *step, fl_error *err)
 {
     (void)err;
-    fl_turn_plan(step, fl_turn_for_orientation(*(const int *)step->params));
+    fl_turn_plan(step, turn_for_orientation(*(const int *)step->params));
     return FL_OK;
 }
 

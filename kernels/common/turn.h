@@ -22,8 +22,6 @@ typedef struct {
 /* What turns a picture with this EXIF orientation upright. Its params are that int. */
 extern const fl_filter fl_step_upright;
 
-fl_turn fl_turn_for_orientation(int orientation);
-
 void fl_turn_plan(fl_step *step, fl_turn turn);
 void fl_turn_fill_state(const fl_step *step, void *tables);
 void fl_turn_cpu(const fl_work *work);

@@ -6,7 +6,7 @@
 
 int fl_warp_outside(const fl_format *format, int plane)
 {
-    return format->has_alpha ? 0 : fl_colour_levels((fl_colour){ .alpha = 255 }, format).at[plane];
+    return format->has_alpha ? 0 : fl_black_level(format, plane);
 }
 
 /* Only the loads go one by one, and each takes two neighbours. False if some places at an edge are still to

@@ -20,8 +20,7 @@ static const fl_option options[] = {
 
 static fl_color_line luma_line(const params *wanted, const fl_format *format)
 {
-    const int black = fl_colour_levels((fl_colour){ 0, 0, 0, 255 }, format).at[0],
-              peak = fl_colour_levels((fl_colour){ 255, 255, 255, 255 }, format).at[0];
+    const int black = fl_black_level(format, 0), peak = fl_white_level(format, 0);
     const double middle = (black + peak) / 2.0;
     return (fl_color_line){ (float)middle, (float)wanted->contrast,
                             (float)(middle + wanted->brightness * (peak - black)), black, peak };

@@ -4,7 +4,7 @@
 
 enum { RIGHT, DOWN, FORWARD };
 
-double fl_distort(fl_distortion distortion, double radius)
+static double distort(fl_distortion distortion, double radius)
 {
     const double square = radius * radius;
     return radius * (1 + square * (distortion.k1 + square * distortion.k2));
@@ -47,7 +47,7 @@ void fl_camera_aim(fl_camera *c)
                      c->out_size.x / c->zoom;
     c->per_pixel.y = is_all_round ? c->fov / 2 / c->out_size.y / c->zoom : c->per_pixel.x / c->stretch;
     c->focal = c->in_size.x * c->stretch / flat_span;
-    c->unit = c->is_fisheye ? c->diameter / 2 / fl_distort(c->distortion, c->fov / 2)
+    c->unit = c->is_fisheye ? c->diameter / 2 / distort(c->distortion, c->fov / 2)
                             : hypot(c->in_size.x * c->stretch, c->in_size.y) / 2;
     c->fold = fl_fold_radius(c->distortion);
 }
@@ -82,7 +82,7 @@ bool fl_camera_trace(const fl_camera *c, fl_point *point)
         c->is_fisheye ? atan2(aside, ray[FORWARD]) : aside / ray[FORWARD] * c->focal / c->unit;
     if (radius > c->fold || (aside == 0 && radius > 0))
         return false;
-    const double gain = aside > 0 ? c->unit * fl_distort(c->distortion, radius) / aside : 0;
+    const double gain = aside > 0 ? c->unit * distort(c->distortion, radius) / aside : 0;
     *point = (fl_point){ c->centre.x + gain * ray[RIGHT] / c->stretch, c->centre.y + gain * ray[DOWN] };
     return point->x >= 0 && point->x <= c->in_size.x && point->y >= 0 && point->y <= c->in_size.y;
 }

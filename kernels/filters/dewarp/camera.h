@@ -9,7 +9,6 @@ typedef struct {
     double k1, k2;
 } fl_distortion;
 
-double fl_distort(fl_distortion distortion, double radius);
 /* The radius past which the picture would fold back on itself; INFINITY if it never does. */
 double fl_fold_radius(fl_distortion distortion);
 

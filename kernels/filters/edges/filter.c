@@ -21,8 +21,7 @@ static fl_status plan(fl_step *step, fl_error *err)
 {
     (void)err;
     const fl_format *in = &step->in;
-    const int black = fl_colour_levels((fl_colour){ 0, 0, 0, 255 }, in).at[0],
-              peak = fl_colour_levels((fl_colour){ 255, 255, 255, 255 }, in).at[0];
+    const int black = fl_black_level(in, 0), peak = fl_white_level(in, 0);
     const double gain = ((const params *)step->params)->gain * fl_white(in) / (peak - black);
     *(fl_edges_scale *)step->planned = (fl_edges_scale){ (float)gain, black, fl_white(in) };
 

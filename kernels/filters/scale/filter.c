@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "common/geometry.h"
 #include "common/resample.h"
 
 enum { LEFT_OUT = -3 };
@@ -64,7 +65,7 @@ static fl_ratio pixel_shape_for(const fl_format *in, const fl_format *out)
 static fl_axis plan_axis(fl_step *step, int from, int to, int shift, bool cosited)
 {
     const int spacing = 1 << shift;
-    const double ratio = (double)from / to, first_place = cosited ? 0.5 : spacing / 2.0;
+    const double ratio = (double)from / to, first_place = 0.5 + fl_first_sample_offset(shift, cosited);
     return fl_axis_plan(((const fl_scale_params *)step->params)->method, fl_divide_up(from, spacing),
                         fl_divide_up(to, spacing), first_place * (ratio - 1) / spacing, ratio,
                         &step->state_bytes);

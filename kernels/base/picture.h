@@ -10,8 +10,8 @@ enum {
     FL_MAX_PLANES = 4,
     FL_MAX_SIDE = 32768,
     FL_PITCH_MULTIPLE = 128, /* Of the rows that we lay out. */
-    FL_ROW_ALIGNMENT =
-        16, /* CUDA kernels need rows aligned to this, and may read a row's last 16 bytes whole. */
+    /* CUDA kernels need rows aligned to this, and may read a row's last 16 bytes whole. */
+    FL_ROW_ALIGNMENT = 16,
 };
 
 /* Components come in the order Y, Y Cb Cr or R G B, and then alpha. */
@@ -42,7 +42,8 @@ typedef struct {
     int plane, step, offset;
 } fl_place;
 
-/* How decoders and encoders store components. All zero means planar, the only form that filters see. */
+/* How decoders and encoders store components. All zero means planar, which is what filters see unless they
+ * have `reads_packed`. */
 typedef struct {
     fl_place places[FL_MAX_PLANES];
     int shift; /* Unused low bits of each sample, as in P010. */
@@ -168,6 +169,7 @@ size_t fl_plane_bytes(fl_plane plane);
 
 /* Plane `index` of several that lie one after another in `memory`. Samples may be of any size. */
 fl_plane fl_plane_in(void *memory, int index, int width, int height, int sample_bytes);
+/* The bytes of one of those. */
 size_t fl_plane_size(int width, int height, int sample_bytes);
 
 /* `to_x` and `to_y` place the copy. Host memory only. */
@@ -176,7 +178,7 @@ void fl_plane_copy_rect(fl_plane to, int to_x, int to_y, fl_plane from, fl_rect 
 /* Lays a picture's planes out one after another in `memory`, which holds fl_picture_bytes. */
 fl_picture fl_picture_in(const fl_format *format, void *memory);
 size_t fl_picture_bytes(const fl_format *format);
-/* The same for planes with pitches of their own. */
+/* The bytes of all its planes, each at its own pitch. They need not lie together. */
 size_t fl_picture_span(const fl_picture *picture);
 
 FL_END_C

@@ -1,4 +1,5 @@
-/* Finds the valid name that a mistyped one is nearest to: offer each candidate, then read `best`. */
+/* Finds the valid name that a mistyped one is nearest to: offer each candidate, then append the verdict to an
+ * error. Threads: a suggestion belongs to one. */
 #pragma once
 
 #include "base/status.h"

@@ -8,8 +8,8 @@
 
 /* When in a year the clocks change. */
 typedef struct {
-    char form; /* 'M': a weekday of a month. 'J': a day from 1, never counting 29 February. Else a day from 0.
-                */
+    /* 'M': a weekday of a month. 'J': a day from 1, never counting 29 February. Else a day from 0. */
+    char form;
     int month, week; /* Week 5 is the last. */
     int day;
     int seconds; /* After that day's midnight, on the clock as it stands before the change. */

@@ -38,9 +38,9 @@ typedef struct {
     const fl_filter *filter;
     fl_own_params own_params;
     fl_step step;
-    int in[FL_SECOND + FL_MAX_PLANES],
-        out[FL_MAX_PLANES]; /* Values; FL_NO_VALUE for those not read or not computed. */
-    int branch;             /* Or FL_TRUNK. */
+    /* Values; FL_NO_VALUE for those not read or not computed. */
+    int in[FL_SECOND + FL_MAX_PLANES], out[FL_MAX_PLANES];
+    int branch; /* Or FL_TRUNK. */
     bool runs, is_open, is_deinterlaced;
     fl_block state;
     fl_block staging; /* A part for each slot. */

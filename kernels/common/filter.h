@@ -1,8 +1,10 @@
 /* What a filter is. It is planned once for a picture format, which fixes all the memory that it needs, and
  * then run for each frame. Both back ends must give the same bytes.
  * Ownership: the plan owns everything that a step or a work points at.
- * Threads: `cpu` runs on the stream's thread, `collect` on the completion thread, and the rest on the
- *   planner's; `conclude` only while no frame is in flight. `cuda` only queues kernels. */
+ * Threads: `cpu` runs on the stream's thread, and `collect` on the completion thread. The other hooks that
+ *   take a step or a work run on the planner's; `conclude` only while no frame is in flight. `cuda` only
+ * queues kernels. Any thread may call the rest. A function that a filter's own header declares runs where the
+ * hook that calls it does. */
 #pragma once
 
 #include "backend/backend.h"

@@ -1,3 +1,4 @@
+/* Only RGB needs computing, planar or packed in three bytes: any other picture keeps its luma. */
 #pragma once
 
 #include "common/colour.h"

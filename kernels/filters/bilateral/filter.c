@@ -93,12 +93,10 @@ static void run_cuda(fl_stream *stream, const fl_work *work)
 const fl_filter fl_filter_bilateral = {
     .name = "bilateral",
     .help = "Smooth surfaces and keep edges: a blur that passes over samples of another level",
-    .details =
-        "The mean of a square that reaches three times `sigma`, weighted by one Gaussian of the distance and "
-        "one "
-        "of the difference in level. Each plane alone, within one level of float64. The cost grows with the "
-        "square of `sigma`, and is high on the CPU. Alpha is smoothed too, which can tint the rim of a "
-        "transparent picture a little.",
+    .details = "The mean of a square that reaches three times `sigma`, weighted by one Gaussian of the "
+               "distance and one of the difference in level. Each plane alone, within one level of float64. "
+               "The cost grows with the square of `sigma`, and is high on the CPU. Alpha is smoothed too, "
+               "which can tint the rim of a transparent picture a little.",
     .options = options,
     .params_size = sizeof(params),
     .planned_size = sizeof(planned),

@@ -80,10 +80,9 @@ const fl_filter fl_filter_clahe = {
         "is shared among the other bins, and the running sum is the tile's curve. Curves are blended between "
         "the tiles' centres, and averaged over time so that the picture does not flicker; after a cut they "
         "lag. They are straight within a bin, so deeper pictures get no bands. Luma is within 1 level of "
-        "float64, or "
-        "3 at 16 bits. Chroma, alpha and levels outside the range stay; transparent pixels count like "
-        "others. R, G and B are multiplied by one factor, which stops where one of them reaches white. A "
-        "small picture gets fewer tiles, of at least 8 pixels.",
+        "float64, or 3 at 16 bits. Chroma, alpha and levels outside the range stay; transparent pixels count "
+        "like others. R, G and B are multiplied by one factor, which stops where one of them reaches white. "
+        "A small picture gets fewer tiles, of at least 8 pixels.",
     .options = options,
     .params_size = sizeof(params),
     .plan = plan,

@@ -82,12 +82,11 @@ const fl_filter fl_filter_color = {
     .help = "Change brightness, contrast, saturation and gamma, on the scales of FFmpeg's eq",
     .details =
         "With black as 0 and white as 1, luma becomes (contrast * (luma - 0.5) + 0.5 + brightness) ^ (1 / "
-        "gamma), "
-        "and chroma is multiplied by `saturation`, within one level of float64. Unlike `eq`, it takes black "
-        "and white from the picture's range: in limited range gamma leaves black at 16, and a plane that "
-        "changes is clipped to that range. RGB is split into the luma that `gray` gives and the rest, so a "
-        "photo changes as a video of it would. Planes that the options leave alone cost nothing. Bare values "
-        "start with brightness, and in `eq` with contrast.",
+        "gamma), and chroma is multiplied by `saturation`, within one level of float64. Unlike `eq`, it "
+        "takes black and white from the picture's range: in limited range gamma leaves black at 16, and a "
+        "plane that changes is clipped to that range. RGB is split into the luma that `gray` gives and the "
+        "rest, so a photo changes as a video of it would. Planes that the options leave alone cost nothing. "
+        "Bare values start with brightness, and in `eq` with contrast.",
     .options = options,
     .params_size = sizeof(params),
     .planned_size = sizeof(fl_color_curves),

@@ -42,8 +42,7 @@ static fl_status plan(fl_step *step, fl_error *err)
     if (x + out->width > in->width || y + out->height > in->height)
         return fl_fail(err, FL_ERR_USAGE,
                        "crop's window of %dx%d at %d,%d does not fit into a picture of %dx%d; make it "
-                       "smaller, or keep x "
-                       "to %d and y to %d",
+                       "smaller, or keep x to %d and y to %d",
                        out->width, out->height, x, y, in->width, in->height, in->width - out->width,
                        in->height - out->height);
     fl_shift_plan(step, (fl_shift){ -x, -y });
@@ -55,9 +54,8 @@ const fl_filter fl_filter_crop = {
     .help = "Keep a window of the picture",
     .details =
         "Exact: samples are copied. A window that does not fit is an error. Where chroma is subsampled, "
-        "`center` "
-        "rounds down to an even offset; an odd one is kept for luma and rounded down for chroma, as by "
-        "FFmpeg's `exact=1`, which moves the colour by one pixel. `w`, `h` and `640x360` work too.",
+        "`center` rounds down to an even offset; an odd one is kept for luma and rounded down for chroma, as "
+        "by FFmpeg's `exact=1`, which moves the colour by one pixel. `w`, `h` and `640x360` work too.",
     .options = options,
     .params_size = sizeof(params),
     .planned_size = sizeof(fl_shift),

@@ -93,13 +93,10 @@ const fl_filter fl_filter_deinterlace = {
     .help = "Make whole pictures of interlaced video",
     .details =
         "A field's own rows stay exactly. The rows between come from the other field where nothing moves, "
-        "and are "
-        "interpolated where something does. It looks at no later frame, so it adds no delay; the first frame "
-        "is "
-        "wholly interpolated, and the pixels can tell the field order only from the second. Put it first: "
-        "before "
-        "anything that scales, turns, crops or blurs. `mode=field` belongs in a pipeline's filters, not an "
-        "output's. Alpha is treated as one more plane.",
+        "and are interpolated where something does. It looks at no later frame, so it adds no delay; the "
+        "first frame is wholly interpolated, and the pixels can tell the field order only from the second. "
+        "Put it first: before anything that scales, turns, crops or blurs. `mode=field` belongs in a "
+        "pipeline's filters, not an output's. Alpha is treated as one more plane.",
     .options = options,
     .params_size = sizeof(params),
     .plan = plan,

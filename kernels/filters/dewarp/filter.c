@@ -223,21 +223,15 @@ const fl_filter fl_filter_dewarp = {
     .help = "Straighten a fisheye's or a wide lens's picture, or unroll it into a panorama",
     .details =
         "A lens puts radius r at r (1 + k1 r² + k2 r⁴). For a `fisheye`, r is the angle from its axis in "
-        "radians, "
-        "as in OpenCV's fisheye model, and `fov` spans the `diameter`: for one that fills the frame, set "
-        "`diameter=100%` and the horizontal `fov`. For `barrel`, r is a share of half the diagonal, as in "
-        "FFmpeg's "
-        "`lenscorrection`, and `fov` matters only to `pan` and `tilt`. At a `zoom` of 1, a `flat` view spans "
-        "90 "
-        "degrees of a fisheye, and keeps the scale of a barrel's centre. On the `ceiling`, `tilt` raises the "
-        "view "
-        "from straight down and `pan` turns it about the vertical, so people stay upright; the `panorama` is "
-        "the "
-        "full circle, with the rim at the top. On a `wall` it spans `fov`. Samples are interpolated "
-        "bilinearly, "
-        "to 1/256 of a pixel, so to shrink much, use `scale` afterwards. What lies outside the input is "
-        "black, or "
-        "transparent if the picture has alpha. The maps take 10 bytes for each pixel of a 4:2:0 output.",
+        "radians, as in OpenCV's fisheye model, and `fov` spans the `diameter`: for one that fills the "
+        "frame, set `diameter=100%` and the horizontal `fov`. For `barrel`, r is a share of half the "
+        "diagonal, as in FFmpeg's `lenscorrection`, and `fov` matters only to `pan` and `tilt`. At a `zoom` "
+        "of 1, a `flat` view spans 90 degrees of a fisheye, and keeps the scale of a barrel's centre. On the "
+        "`ceiling`, `tilt` raises the view from straight down and `pan` turns it about the vertical, so "
+        "people stay upright; the `panorama` is the full circle, with the rim at the top. On a `wall` it "
+        "spans `fov`. Samples are interpolated bilinearly, to 1/256 of a pixel, so to shrink much, use "
+        "`scale` afterwards. What lies outside the input is black, or transparent if the picture has alpha. "
+        "The maps take 10 bytes for each pixel of a 4:2:0 output.",
     .options = options,
     .params_size = sizeof(params),
     .planned_size = sizeof(fl_dewarping),

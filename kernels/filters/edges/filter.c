@@ -68,12 +68,10 @@ static void run_cuda(fl_stream *stream, const fl_work *work)
 const fl_filter fl_filter_edges = {
     .name = "edges",
     .help = "Draw edges, white on black: the Sobel magnitude of the brightness",
-    .details =
-        "`gain` times the length of the two 3x3 Sobel sums, within one level of float64. They are not "
-        "divided "
-        "by 4, as in FFmpeg's `sobel`. The result is gray, with the full range: a limited range is stretched "
-        "to it. RGB is first made gray as by `gray`. A transparent picture is first laid over black, and "
-        "comes out opaque. On noisy footage, put `gaussian` in front.",
+    .details = "`gain` times the length of the two 3x3 Sobel sums, within one level of float64. They are not "
+               "divided by 4, as in FFmpeg's `sobel`. The result is gray, with the full range: a limited "
+               "range is stretched to it. RGB is first made gray as by `gray`. A transparent picture is "
+               "first laid over black, and comes out opaque. On noisy footage, put `gaussian` in front.",
     .options = options,
     .params_size = sizeof(params),
     .planned_size = sizeof(fl_edges_scale),

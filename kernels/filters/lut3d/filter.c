@@ -77,12 +77,11 @@ const fl_filter fl_filter_lut3d = {
     .help = "Grade the colours with a .cube look-up table",
     .details =
         "Tetrahedral interpolation, within 1 level of float64 up to 14 bits. YUV goes through RGB by its own "
-        "matrix and "
-        "range (BT.601 if it has no tag), and RGB is clipped to black and white before and after. A gray "
-        "picture comes out in colour. Alpha and the colour tags stay. The file may hold a 3D table of up to "
-        "129 nodes a side, a 1D table of up to 65536 rows, or the one after the other, as Resolve writes "
-        "them, in at most 128 MiB. `DOMAIN_MIN`, `DOMAIN_MAX` and Resolve's `INPUT_RANGE` lines count; its "
-        "`VIDEO_RANGE` flags are skipped. A reload reads the file again.",
+        "matrix and range (BT.601 if it has no tag), and RGB is clipped to black and white before and after. "
+        "A gray picture comes out in colour. Alpha and the colour tags stay. The file may hold a 3D table of "
+        "up to 129 nodes a side, a 1D table of up to 65536 rows, or the one after the other, as Resolve "
+        "writes them, in at most 128 MiB. `DOMAIN_MIN`, `DOMAIN_MAX` and Resolve's `INPUT_RANGE` lines "
+        "count; its `VIDEO_RANGE` flags are skipped. A reload reads the file again.",
     .options = options,
     .params_size = sizeof(params),
     .planned_size = sizeof(fl_lut3d_planned),

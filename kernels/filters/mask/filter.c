@@ -165,21 +165,16 @@ static void run_cuda(fl_stream *stream, const fl_work *work)
 const fl_filter fl_filter_mask = {
     .name = "mask",
     .help = "Hide an area, for privacy",
-    .details = "Every pixel that the area touches is covered, in all planes, and so is each chroma sample "
-               "that such a pixel "
-               "shares; with `invert`, every pixel that is not wholly inside. What a polygon winds around "
-               "twice is covered "
-               "either way. Frigate's lists of points paste in. A `file` is stretched over the frame, "
-               "whatever its size. If it "
-               "has wholly transparent pixels, the area is all the others; if not, it is those with red, "
-               "green or blue at 32 "
-               "of 255 or more. With both options the area is what either marks. A file that is missing, "
-               "damaged or covers "
-               "nothing is an error. `pixelate` shows each cell's mean, and `blur` a smooth surface over the "
-               "same means, so "
-               "neither holds finer detail. `size` is rounded up to even, and the last cell takes the "
-               "remainder. Both still "
-               "show colours and movement, and small cells hide little; only `fill` shows nothing.",
+    .details =
+        "Every pixel that the area touches is covered, in all planes, and so is each chroma sample that such "
+        "a pixel shares; with `invert`, every pixel that is not wholly inside. What a polygon winds around "
+        "twice is covered either way. Frigate's lists of points paste in. A `file` is stretched over the "
+        "frame, whatever its size. If it has wholly transparent pixels, the area is all the others; if not, "
+        "it is those with red, green or blue at 32 of 255 or more. With both options the area is what either "
+        "marks. A file that is missing, damaged or covers nothing is an error. `pixelate` shows each cell's "
+        "mean, and `blur` a smooth surface over the same means, so neither holds finer detail. `size` is "
+        "rounded up to even, and the last cell takes the remainder. Both still show colours and movement, "
+        "and small cells hide little; only `fill` shows nothing.",
     .options = options,
     .params_size = sizeof(params),
     .planned_size = sizeof(planned),

@@ -51,9 +51,9 @@ static void run_cuda(fl_stream *stream, const fl_work *work)
 const fl_filter fl_filter_median = {
     .name = "median",
     .help = "Remove specks and keep edges: the median of a square",
-    .details = "Exact, for each plane alone. Subsampled chroma takes half the radius, rounded up. Radius 1 "
-               "is by far "
-               "the fastest; above it, the cost grows with the square's area and with the bits of a sample.",
+    .details =
+        "Exact, for each plane alone. Subsampled chroma takes half the radius, rounded up. Radius 1 is by "
+        "far the fastest; above it, the cost grows with the square's area and with the bits of a sample.",
     .options = options,
     .params_size = sizeof(params),
     .plan = plan,

@@ -118,12 +118,10 @@ const fl_filter fl_filter_overlay = {
     .help = "Lay a picture, such as a logo, over the frame",
     .details =
         "The picture is read at 8 bits, takes the frame's matrix and range, and is blended by its alpha, "
-        "within "
-        "1 level of float64 at 8 bits. It may start at any pixel, and what lies past the frame is cut off. "
-        "`width` scales it once, bilinearly, without aliasing and with regard to the frame's pixel shape; "
-        "colour under transparent pixels never shows. A gray frame stays gray. On HDR, put it after "
-        "`tonemap`. "
-        "Of an animation, only the first picture is used. A reload reads the file again.",
+        "within 1 level of float64 at 8 bits. It may start at any pixel, and what lies past the frame is cut "
+        "off. `width` scales it once, bilinearly, without aliasing and with regard to the frame's pixel "
+        "shape; colour under transparent pixels never shows. A gray frame stays gray. On HDR, put it after "
+        "`tonemap`. Of an animation, only the first picture is used. A reload reads the file again.",
     .options = options,
     .params_size = sizeof(params),
     .planned_size = sizeof(fl_sticker_layout),

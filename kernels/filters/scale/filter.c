@@ -143,13 +143,11 @@ static void run_cuda(fl_stream *stream, const fl_work *work)
 const fl_filter fl_filter_scale = {
     .name = "scale",
     .help = "Change the size",
-    .details =
-        "A side that is left out keeps the shape, and is even where chroma is subsampled. All methods but "
-        "nearest average when they shrink, so nothing aliases, and chroma keeps its place. As in FFmpeg, "
-        "two sides of another shape change the pixel shape that a file is tagged with, if it has one. "
-        "FFmpeg's names `w`, `h` and `flags` work too, and in a chain's text so does `1280x720`; its "
-        "expressions do "
-        "not.",
+    .details = "A side that is left out keeps the shape, and is even where chroma is subsampled. All methods "
+               "but nearest average when they shrink, so nothing aliases, and chroma keeps its place. As in "
+               "FFmpeg, two sides of another shape change the pixel shape that a file is tagged with, if it "
+               "has one. FFmpeg's names `w`, `h` and `flags` work too, and in a chain's text so does "
+               "`1280x720`; its expressions do not.",
     .options = options,
     .params_size = sizeof(fl_scale_params),
     .planned_size = sizeof(planned),

@@ -94,13 +94,11 @@ static void run_cuda(fl_stream *stream, const fl_work *work)
 const fl_filter fl_filter_sharpen = {
     .name = "sharpen",
     .help = "Sharpen with an unsharp mask",
-    .details =
-        "Adds `amount` times the difference between the picture and its `gaussian`, within one level of "
-        "float64. "
-        "It changes the luma of YUV, and all three planes of RGB. The defaults are close to those of "
-        "FFmpeg's "
-        "`unsharp`. Noise grows too, so denoise first. Alpha stays as it is and weighs the blur, so the rim "
-        "of a transparent picture gets no halo; that blur has 16 bits, and is less exact where little shows.",
+    .details = "Adds `amount` times the difference between the picture and its `gaussian`, within one level "
+               "of float64. It changes the luma of YUV, and all three planes of RGB. The defaults are close "
+               "to those of FFmpeg's `unsharp`. Noise grows too, so denoise first. Alpha stays as it is and "
+               "weighs the blur, so the rim of a transparent picture gets no halo; that blur has 16 bits, "
+               "and is less exact where little shows.",
     .options = options,
     .params_size = sizeof(params),
     .planned_size = sizeof(fl_convolution),

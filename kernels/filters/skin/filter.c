@@ -136,17 +136,13 @@ static void collect(const fl_step *step, const void *result, double position, fl
 const fl_filter fl_filter_skin = {
     .name = "skin",
     .help = "Find skin-coloured regions, and report them as events",
-    .details =
-        "A pixel is skin if its Cb is 77 to 127 and its Cr 133 to 173, by the top 8 bits of the stored "
-        "samples; RGB "
-        "is converted as JPEG does, and a gray picture has no skin. A pixel is true if its window passes "
-        "both "
-        "tests, exactly. An even window reaches one pixel further left and up. True pixels in touching cells "
-        "make a region; a cell is 1/128 of the longer side, and at least 8 pixels. The 32 largest regions "
-        "are "
-        "boxed and reported. `pixelate` hides every true pixel, in squares of the window's size, from 8 to "
-        "128. "
-        "This tests colour alone: wood and sand pass, and skin in coloured light may not.",
+    .details = "A pixel is skin if its Cb is 77 to 127 and its Cr 133 to 173, by the top 8 bits of the "
+               "stored samples; RGB is converted as JPEG does, and a gray picture has no skin. A pixel is "
+               "true if its window passes both tests, exactly. An even window reaches one pixel further left "
+               "and up. True pixels in touching cells make a region; a cell is 1/128 of the longer side, and "
+               "at least 8 pixels. The 32 largest regions are boxed and reported. `pixelate` hides every "
+               "true pixel, in squares of the window's size, from 8 to 128. This tests colour alone: wood "
+               "and sand pass, and skin in coloured light may not.",
     .options = options,
     .params_size = sizeof(params),
     .planned_size = sizeof(planned),

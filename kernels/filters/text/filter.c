@@ -232,18 +232,13 @@ const fl_filter fl_filter_text = {
     .name = "text",
     .help = "Write the time, a name or any text on the picture",
     .details = "Text is UTF-8. strftime's conversions, such as `%H:%M`, give the frame's own time; `%n` or a "
-               "line break starts "
-               "a line, and `%%` is a percent sign. `{name}` is the pipeline's name, `{frame}` the frame's "
-               "number and `{time}` "
-               "its position in the stream, as hh:mm:ss.mmm. In a chain, put text with `:` or `,` in single "
-               "quotes. A `file` is "
-               "shown as it stands, up to 4096 bytes, with nothing filled in. It is read again for each "
-               "frame, and while it is "
-               "missing the last text stays. `left`, `right`, `top` and `bottom` keep a margin of half the "
-               "size. Where chroma "
-               "is subsampled the box starts at an even pixel. What lies past the frame is cut off. One font "
-               "draws all "
-               "characters, and each line runs in the direction of its first letter.",
+               "line break starts a line, and `%%` is a percent sign. `{name}` is the pipeline's name, "
+               "`{frame}` the frame's number and `{time}` its position in the stream, as hh:mm:ss.mmm. In a "
+               "chain, put text with `:` or `,` in single quotes. A `file` is shown as it stands, up to 4096 "
+               "bytes, with nothing filled in. It is read again for each frame, and while it is missing the "
+               "last text stays. `left`, `right`, `top` and `bottom` keep a margin of half the size. Where "
+               "chroma is subsampled the box starts at an even pixel. What lies past the frame is cut off. "
+               "One font draws all characters, and each line runs in the direction of its first letter.",
     .options = options,
     .params_size = sizeof(params),
     .planned_size = sizeof(planned),

@@ -83,17 +83,13 @@ const fl_filter fl_filter_tonemap = {
     .help = "Turn HDR (PQ or HLG) into ordinary BT.709",
     .details =
         "Input that is not tagged as PQ or HLG passes untouched. HLG is first shown as on a display of "
-        "`peak` "
-        "nits. The primaries go from BT.2020 (or from P3-D65 or BT.709, if so tagged) to BT.709, and colours "
-        "beyond those are clipped. BT.2390's curve then brings `peak` down to `white`; it acts on the "
-        "largest "
-        "of red, green and blue and scales all three alike, so hues stay. The result is for a display of "
-        "gamma "
-        "2.4, within 0.5% of float64 in light before rounding. It is tagged as BT.709, loses the HDR "
-        "metadata, and keeps its depth as far as the encoder does: an MP4 or MKV gets 8-bit H.264 by "
-        "default. "
-        "`peak` is not read from the file: for a film graded above 1000 nits, give the `max_content` that "
-        "`ffprobe -show_frames` prints. Dolby Vision and HDR10+ data are not used.",
+        "`peak` nits. The primaries go from BT.2020 (or from P3-D65 or BT.709, if so tagged) to BT.709, and "
+        "colours beyond those are clipped. BT.2390's curve then brings `peak` down to `white`; it acts on "
+        "the largest of red, green and blue and scales all three alike, so hues stay. The result is for a "
+        "display of gamma 2.4, within 0.5% of float64 in light before rounding. It is tagged as BT.709, "
+        "loses the HDR metadata, and keeps its depth as far as the encoder does: an MP4 or MKV gets 8-bit "
+        "H.264 by default. `peak` is not read from the file: for a film graded above 1000 nits, give the "
+        "`max_content` that `ffprobe -show_frames` prints. Dolby Vision and HDR10+ data are not used.",
     .options = options,
     .params_size = sizeof(params),
     .planned_size = sizeof(fl_tonemap_planned),

@@ -147,11 +147,9 @@ static void run_cuda(fl_stream *stream, const fl_work *work)
 const fl_filter fl_filter_wave = {
     .name = "wave",
     .help = "Ripple the picture like water, by the wave equation",
-    .details =
-        "A five-point stencil with one point for each pixel, and zero on the outermost pixels. `pluck` "
-        "starts "
-        "at rest from 12 x(1-x) y(1-y), with x and y from 0 to 1. Each frame is shown after its steps. "
-        "`field` shows heights from -1 to 1 as black to white.",
+    .details = "A five-point stencil with one point for each pixel, and zero on the outermost pixels. "
+               "`pluck` starts at rest from 12 x(1-x) y(1-y), with x and y from 0 to 1. Each frame is shown "
+               "after its steps. `field` shows heights from -1 to 1 as black to white.",
     .options = options,
     .params_size = sizeof(params),
     .plan = plan,

@@ -159,8 +159,12 @@ static bool delete_segment(const char *pattern, const char *path)
     const char *field = strchr(pattern, '%');
     while (field[1] == '%')
         field = strchr(field + 2, '%');
-    for (; (field = strchr(field, '/')); field++) {
-        *strrchr(folder.text, '/') = '\0';
+    /* Slashes in a row count once, since glob drops some of them. */
+    for (; (field = strchr(field, '/')); field += strspn(field, "/")) {
+        char *end = strrchr(folder.text, '/');
+        while (end > folder.text && end[-1] == '/')
+            end--;
+        *end = '\0';
         rmdir(folder.text);
     }
     return true;

@@ -45,17 +45,26 @@ fl_path fl_numbered_path(const char *pattern, long long number)
     return path;
 }
 
+/* What stands in the field's place, or -1. The name may go on with digits of its own, as in "%04d0.png". */
+static long long number_in(const char *name, field f)
+{
+    const int before = (int)(f.start - f.name), length = (int)strlen(name) - before - (int)strlen(f.end);
+    char digits[24];
+    if (length < 1)
+        return -1;
+    snprintf(digits, sizeof digits, "%.*s", length, name + before);
+    return strtoll(digits, NULL, 10);
+}
+
 long long fl_numbered_first(const char *pattern, long long least)
 {
     const field f = find_field(pattern);
-    const size_t before = (size_t)(f.start - f.name);
     fl_path folder;
     snprintf(folder.text, sizeof folder.text, "%.*s.", (int)(f.name - pattern), pattern);
     long long first = -1;
     DIR *files = opendir(folder.text);
     for (const struct dirent *file; files && (file = readdir(files));) {
-        const long long number =
-            strlen(file->d_name) > before ? strtoll(file->d_name + before, NULL, 10) : -1;
+        const long long number = number_in(file->d_name, f);
         if (number >= least && (first < 0 || number < first) &&
             strcmp(fl_numbered_path(f.name, number).text, file->d_name) == 0)
             first = number;

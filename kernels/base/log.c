@@ -35,47 +35,56 @@ static const char *const secret_keys[] = {
     "password=", "passphrase=", "passwd=", "pass=", "pas=", "pwd=", "token=", "streamid=",
 };
 
-/* If text starts with something that a secret follows, gives that secret's span. */
-static bool find_secret(const char *text, const char **start, const char **end)
+typedef struct {
+    const char *start, *end;
+} span;
+
+/* Each of these two moves its span if text starts with something that a secret follows. */
+static void find_password(const char *text, span *password)
 {
-    if (strncmp(text, "://", 3) == 0) {
-        /* People leave '/' and '@' unescaped in passwords, so the last '@' of the word ends one. */
-        *end = memrchr(text, '@', strcspn(text, " \n"));
-        *start = *end ? memchr(text + 3, ':', (size_t)(*end - text - 3)) : NULL;
-        if (!*start)
-            return false;
-        ++*start;
-        return true;
-    }
-    for (int i = 0; i < FL_COUNT(secret_keys); i++) {
-        if (strncasecmp(text, secret_keys[i], strlen(secret_keys[i])) == 0) {
-            *start = text + strlen(secret_keys[i]);
-            *end = *start + strcspn(*start, "& \n");
-            /* Leaves the quote that closes a URL in a message. */
-            const char *quote = memrchr(*start, '\'', (size_t)(*end - *start));
-            if (quote && **end != '&' && quote + 1 + strspn(quote + 1, ":;,") == *end)
-                *end = quote;
-            return true;
-        }
-    }
-    return false;
+    if (strncmp(text, "://", 3) != 0)
+        return;
+    /* People leave '/' and '@' unescaped in passwords, so the last '@' of the word ends one. */
+    const char *end = memrchr(text, '@', strcspn(text, " \n"));
+    const char *colon = end ? memchr(text + 3, ':', (size_t)(end - text - 3)) : NULL;
+    if (colon)
+        *password = (span){ colon + 1, end };
 }
 
+static void find_value(const char *text, span *value)
+{
+    for (int i = 0; i < FL_COUNT(secret_keys); i++) {
+        if (strncasecmp(text, secret_keys[i], strlen(secret_keys[i])) != 0)
+            continue;
+        const char *start = text + strlen(secret_keys[i]), *end = start + strcspn(start, "& \n");
+        /* Leaves the quote that closes a URL in a message. */
+        const char *quote = memrchr(start, '\'', (size_t)(end - start));
+        const bool closes = quote && *end != '&' && quote + 1 + strspn(quote + 1, ":;,") == end;
+        *value = (span){ start, closes ? quote : end };
+    }
+}
+
+static bool holds(span s, const char *at)
+{
+    return s.start && at >= s.start && at < s.end;
+}
+
+/* The two kinds of secret are followed apart, since they can overlap: "http://host:80/?pwd=a@b". */
 void fl_make_printable(char *out, size_t size, const char *text)
 {
-    const char *secret = NULL, *secret_end = NULL;
+    span password = { 0 }, value = { 0 };
     size_t used = 0;
-    while (*text && used + sizeof "***" < size) {
-        if (!secret && !find_secret(text, &secret, &secret_end))
-            secret = NULL;
-        if (text == secret) {
-            used += (size_t)snprintf(out + used, size - used, "***");
-            text = secret_end;
-            secret = NULL;
-        } else {
+    for (bool was_hidden = false; *text && used + sizeof "***" < size; text++) {
+        if (!password.start || text >= password.end)
+            find_password(text, &password);
+        if (!value.start || text >= value.end)
+            find_value(text, &value);
+        const bool is_hidden = holds(password, text) || holds(value, text);
+        if (!is_hidden)
             out[used++] = iscntrl((unsigned char)*text) ? (char)'?' : *text;
-            text++;
-        }
+        else if (!was_hidden)
+            used += (size_t)snprintf(out + used, size - used, "***");
+        was_hidden = is_hidden;
     }
     out[used] = '\0';
 }

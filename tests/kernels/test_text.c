@@ -73,6 +73,8 @@ static void logged_text_has_no_password_or_control_character(void **state)
         { "open rtsp://admin:s3cret@cam/main now", "open rtsp://admin:***@cam/main now" },
         { "rtsp://admin:a/b@c#d@cam:554/x", "rtsp://admin:***@cam:554/x" },
         { "http://cam:80/x?user=a&password=s3cret&size=2", "http://cam:80/x?user=a&password=***&size=2" },
+        { "http://cam:80/x?pwd=ab@cd&size=2", "http://cam:***&size=2" },
+        { "http://cam/x?pwd=ab:c@d", "http://cam/x?pwd=***" },
         { "rtsp://cam:554/main to a@b", "rtsp://cam:554/main to a@b" },
         { "two\nlines\033[2J", "two?lines?[2J" },
     };

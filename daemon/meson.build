@@ -14,6 +14,7 @@ sources = files(
   'http/live.c',
   'http/metrics.c',
   'http/preview.c',
+  'http/probes.c',
   'http/request.c',
   'http/server.c',
   'http/snapshot.c',

@@ -1,4 +1,3 @@
-/* The status, and the two probes. */
 #include "http/pages.h"
 
 #include "pipeline/json.h"
@@ -88,21 +87,4 @@ int fl_page_status(fl_request *request)
     return fl_json_write_line(request->body, fl_status_json(request->site->service), &err) == FL_OK
                ? MHD_HTTP_OK
                : MHD_HTTP_INTERNAL_SERVER_ERROR;
-}
-
-int fl_page_health(fl_request *request)
-{
-    fl_error what;
-    const bool is_stuck = fl_service_is_stuck(request->site->service, &what);
-    fputs(is_stuck ? "stuck\n" : "ok\n", request->body);
-    return is_stuck ? MHD_HTTP_SERVICE_UNAVAILABLE : MHD_HTTP_OK;
-}
-
-/* One camera that is away must not take the others out of service. */
-int fl_page_readiness(fl_request *request)
-{
-    const fl_service_summary summary = fl_service_summarise(request->site->service);
-    const bool is_ready = summary.live > 0 && !summary.is_stopping;
-    fputs(is_ready ? "ok\n" : summary.is_stopping ? "stopping\n" : "no pipeline is live\n", request->body);
-    return is_ready ? MHD_HTTP_OK : MHD_HTTP_SERVICE_UNAVAILABLE;
 }

@@ -1,8 +1,10 @@
 sources = files(
+  'config/http.c',
   'config/keys.c',
   'config/load.c',
   'config/mosaic.c',
   'config/mqtt.c',
+  'config/pipeline.c',
   'config/places.c',
   'config/secrets.c',
   'config/settings.c',

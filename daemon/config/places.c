@@ -102,21 +102,7 @@ fl_status fl_places_resolve(fl_pipeline_spec *spec, const char *config_path, fl_
 fl_status fl_places_resolve_http(fl_http_spec *spec, const char *config_path, fl_error *err)
 {
     places p;
-    fl_address address;
     find_places(&p, NULL, config_path);
-    if (!spec->listen)
-        spec->listen = strdup(FL_DEFAULT_ADDRESS);
-    if (!spec->listen)
-        return fl_fail_memory(err);
-    if (!fl_address_parse(&address, spec->listen))
-        return fl_fail(
-            err, FL_ERR_USAGE,
-            "http.listen is '%.60s'; use an IP address and a port, such as \"%s\" or \"[::]:8750\"",
-            spec->listen, FL_DEFAULT_ADDRESS);
-    if (!address.is_loopback && !spec->token_file)
-        return fl_fail(err, FL_ERR_USAGE,
-                       "http.listen is '%s', which other hosts can reach; add a token_file, or listen on %s",
-                       spec->listen, FL_DEFAULT_ADDRESS);
     FL_TRY(resolve_secret(&spec->token_file, &p, err));
     return spec->token_file ? fl_secret_read(&spec->token, spec->token_file, err) : FL_OK;
 }

@@ -30,16 +30,19 @@ void fl_report(fl_loader *loader, config_setting_t *setting, const char *format,
     loader->problems++;
 }
 
+static bool is_list(const config_setting_t *setting)
+{
+    return config_setting_is_list(setting) || config_setting_is_array(setting);
+}
+
 int fl_item_count(const config_setting_t *setting)
 {
-    const bool is_list = config_setting_is_list(setting) || config_setting_is_array(setting);
-    return is_list ? config_setting_length(setting) : 1;
+    return is_list(setting) ? config_setting_length(setting) : 1;
 }
 
 config_setting_t *fl_item_at(config_setting_t *setting, int index)
 {
-    const bool is_list = config_setting_is_list(setting) || config_setting_is_array(setting);
-    return is_list ? config_setting_get_elem(setting, index) : setting;
+    return is_list(setting) ? config_setting_get_elem(setting, index) : setting;
 }
 
 /* Values are checked as text, so a config and the command line take the same ones. NULL for a group or list.

@@ -118,6 +118,7 @@ sources = files(
   'service/systemd.c',
 )
 cli_sources = files(
+  'cli/arguments.c',
   'cli/bench.c',
   'cli/check.c',
   'cli/command.c',

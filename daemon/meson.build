@@ -8,6 +8,7 @@ sources = files(
   'config/places.c',
   'config/secrets.c',
   'config/settings.c',
+  'config/shard.c',
   'config/spec.c',
   'config/text.c',
   'config/url.c',
@@ -129,6 +130,7 @@ cli_sources = files(
   'cli/main.c',
   'cli/progress.c',
   'cli/run.c',
+  'cli/sharding.c',
   'cli/status.c',
 )
 

@@ -1,7 +1,7 @@
 #include "base/log.h"
 #include "chain/plan.h"
 #include "cli/command.h"
-#include "pipeline/validate.h"
+#include "cli/sharding.h"
 #include "service/signals.h"
 
 typedef struct {
@@ -20,6 +20,17 @@ static void print_line(const fl_error *line)
     fl_make_printable(printable, sizeof printable, line->text);
     printf("  %s\n", printable);
     fflush(stdout);
+}
+
+static void print_heading(const fl_config *config)
+{
+    const fl_shard shard = config->share.shard;
+    if (shard.count > 0)
+        printf("The config is valid, and shard %d/%d has %d of its %d pipelines%s\n", shard.index,
+               shard.count, config->pipeline_count, config->share.total,
+               config->pipeline_count > 0 ? ":" : ".");
+    else
+        printf("The config is valid:\n");
 }
 
 static void print_pipeline(const fl_pipeline_spec *spec)
@@ -88,7 +99,7 @@ static fl_exit show(const fl_config *config, bool probes)
     const fl_job job = { &backends, fl_signals_install(), .only_plans = true };
     fl_exit worst = FL_EXIT_DONE;
     if (fl_log_enabled(FL_LOG_INFO))
-        printf("The config is valid:\n");
+        print_heading(config);
     for (int i = 0; i < config->pipeline_count && !*job.stop; i++) {
         if (fl_log_enabled(FL_LOG_INFO))
             print_pipeline(&config->pipelines[i]);
@@ -100,18 +111,29 @@ static fl_exit show(const fl_config *config, bool probes)
     return worst;
 }
 
+static int check(const char *path, const fl_shard_flags *sharding, bool probes)
+{
+    fl_shard shard;
+    fl_error err;
+    if (fl_shard_from_flags(&shard, sharding, &err) != FL_OK)
+        return fl_exit_with(FL_ERR_USAGE, &err);
+    fl_config config;
+    const bool is_valid = fl_read_shard(&config, path, shard, FL_TO_CHECK) == FL_OK;
+    const fl_exit result = is_valid ? show(&config, probes) : FL_EXIT_USAGE;
+    fl_config_free(&config);
+    return (int)result;
+}
+
 static int run(const fl_command *command, char **words)
 {
     own_flags own = { 0 };
+    fl_shard_flags sharding = { 0 };
     fl_arguments arguments;
-    if (!fl_arguments_read(&arguments, command, words, (fl_binding[]){ { flags, &own }, { 0 } }))
-        return arguments.exit_status;
-
-    fl_config config;
-    const bool is_valid = fl_read_valid_config(&config, arguments.operands[0], FL_TO_CHECK) == FL_OK;
-    const fl_exit result = is_valid ? show(&config, own.probe) : FL_EXIT_USAGE;
-    fl_config_free(&config);
-    return (int)result;
+    if (fl_arguments_read(&arguments, command, words,
+                          (fl_binding[]){ { flags, &own }, { fl_shard_keys, &sharding }, { 0 } }))
+        arguments.exit_status = check(arguments.operands[0], &sharding, own.probe);
+    fl_options_free(fl_shard_keys, &sharding);
+    return arguments.exit_status;
 }
 
 const fl_command fl_command_check = {

@@ -4,8 +4,8 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "cli/command.h"
+#include "cli/sharding.h"
 #include "http/server.h"
-#include "pipeline/validate.h"
 #include "service/mqtt.h"
 #include "service/signals.h"
 #include "service/systemd.h"
@@ -13,6 +13,7 @@
 typedef struct {
     const char *path;
     bool keeps_log_level;
+    fl_shard shard;
     fl_service *service;
     fl_http_spec http_spec;
     fl_http *http;
@@ -43,7 +44,7 @@ static fl_status move_socket(running *r, fl_http_spec *wanted)
 static fl_status load(running *r, fl_purpose purpose)
 {
     fl_config config;
-    fl_status status = fl_read_valid_config(&config, r->path, purpose);
+    fl_status status = fl_read_shard(&config, r->path, r->shard, purpose);
     if (status == FL_OK && purpose == FL_TO_RUN && !r->keeps_log_level)
         fl_log_set_level((fl_log_level)config.log_level);
     if (status == FL_OK)
@@ -95,15 +96,13 @@ static void prepare_for_months(void)
         setrlimit(RLIMIT_NOFILE, &(struct rlimit){ files.rlim_max, files.rlim_max });
 }
 
-static int run(const fl_command *command, char **words)
+static int run_config(const fl_arguments *arguments, const fl_shard_flags *sharding)
 {
-    fl_arguments arguments;
-    if (!fl_arguments_read(&arguments, command, words, (fl_binding[]){ { 0 } }))
-        return arguments.exit_status;
-
-    running r = { arguments.operands[0], arguments.sets_log_level };
+    running r = { arguments->operands[0], arguments->sets_log_level };
     fl_error err;
-    const fl_status status = fl_service_create(&r.service, &err);
+    fl_status status = fl_shard_from_flags(&r.shard, sharding, &err);
+    if (status == FL_OK)
+        status = fl_service_create(&r.service, &err);
     if (status != FL_OK)
         return fl_exit_with(status, &err);
     prepare_for_months();
@@ -112,6 +111,16 @@ static int run(const fl_command *command, char **words)
     fl_http_spec_free(&r.http_spec);
     fl_service_destroy(r.service);
     return (int)result;
+}
+
+static int run(const fl_command *command, char **words)
+{
+    fl_shard_flags sharding = { 0 };
+    fl_arguments arguments;
+    if (fl_arguments_read(&arguments, command, words, (fl_binding[]){ { fl_shard_keys, &sharding }, { 0 } }))
+        arguments.exit_status = run_config(&arguments, &sharding);
+    fl_options_free(fl_shard_keys, &sharding);
+    return arguments.exit_status;
 }
 
 const fl_command fl_command_run = {

@@ -92,6 +92,9 @@ static void print_table(const json_t *answer)
             print_reason(output, width + 14);
         }
     }
+    const json_t *shard = json_object_get(answer, "shard");
+    if (json_is_object(shard))
+        printf("This is shard %.0f/%.0f.\n", number_at(shard, "index"), number_at(shard, "count"));
     if (json_is_true(json_object_get(answer, "last_reload_refused")))
         printf("The last reload was refused; 'framelathe check' says why.\n");
 }

@@ -60,14 +60,6 @@ void fl_read_mosaic(fl_loader *loader, config_setting_t *group, fl_input_spec *i
         fl_report(loader, group, "out of memory");
 }
 
-static bool shows(const fl_pipeline_spec *mosaic, const fl_pipeline_spec *source)
-{
-    for (int i = 0; i < mosaic->input.tiling.mosaic.count; i++)
-        if (strcmp(mosaic->input.tiling.mosaic.items[i], source->name) == 0)
-            return true;
-    return false;
-}
-
 /* Spreads out from the mosaic to all that show it. `through` gets, for each of those, the one that it shows
  * on the way. */
 static bool shows_itself(const fl_config *config, int start, int *through, int *queue)
@@ -77,7 +69,8 @@ static bool shows_itself(const fl_config *config, int start, int *through, int *
     queue[0] = start;
     for (int done = 0, count = 1; done < count && through[start] == FL_UNSET; done++) {
         for (int i = 0; i < config->pipeline_count; i++) {
-            if (through[i] == FL_UNSET && shows(&config->pipelines[i], &config->pipelines[queue[done]])) {
+            if (through[i] == FL_UNSET &&
+                fl_pipeline_shows(&config->pipelines[i], &config->pipelines[queue[done]])) {
                 through[i] = queue[done];
                 queue[count++] = i;
             }

@@ -7,8 +7,6 @@
 #include "config/mosaic.h"
 #include "config/places.h"
 
-enum { MAX_NAME_BYTES = 64 };
-
 static const char *const no_others[] = { NULL };
 
 static bool is_string(const config_setting_t *setting)
@@ -141,7 +139,7 @@ static bool is_fit_name(const char *name)
     for (const char *c = name; *c; c++)
         if ((unsigned char)*c < ' ' || strchr("/\\:%\x7f", *c))
             return false;
-    return *name != '.' && *name != '-' && strlen(name) <= MAX_NAME_BYTES;
+    return *name != '.' && *name != '-' && strlen(name) <= FL_MAX_NAME_BYTES;
 }
 
 static void check_name(fl_loader *loader, config_setting_t *group)
@@ -152,7 +150,7 @@ static void check_name(fl_loader *loader, config_setting_t *group)
         fl_report(loader, name,
                   "the name '%.80s' cannot be part of a path; use at most %d bytes, without / \\ : "
                   "or %%, and no dot or dash first",
-                  text, MAX_NAME_BYTES);
+                  text, FL_MAX_NAME_BYTES);
     for (int i = 0; config_setting_is_list(list) && i < config_setting_index(group); i++)
         if (config_setting_lookup_string(config_setting_get_elem(list, i), "name", &other) &&
             strcmp(other, text) == 0)

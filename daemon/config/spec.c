@@ -64,6 +64,7 @@ void fl_config_free(fl_config *config)
     for (int i = 0; i < config->pipeline_count; i++)
         fl_pipeline_spec_free(&config->pipelines[i]);
     free(config->pipelines);
+    free(config->share.elsewhere);
     fl_http_spec_free(&config->http);
     fl_mqtt_spec_free(&config->mqtt);
     *config = (fl_config){ 0 };
@@ -86,6 +87,14 @@ bool fl_pipeline_has_filter(const fl_pipeline_spec *spec, const char *name)
         if (fl_chain_has(&spec->outputs[i].filters, name))
             return true;
     return fl_chain_has(&spec->filters, name);
+}
+
+bool fl_pipeline_shows(const fl_pipeline_spec *mosaic, const fl_pipeline_spec *source)
+{
+    for (int i = 0; i < mosaic->input.tiling.mosaic.count; i++)
+        if (strcmp(mosaic->input.tiling.mosaic.items[i], source->name) == 0)
+            return true;
+    return false;
 }
 
 bool fl_output_is_playlist(const fl_output_spec *spec)

@@ -9,6 +9,8 @@
 
 enum {
     FL_MAX_PIPELINES = 1024,
+    FL_MAX_SHARDS = 1024,
+    FL_MAX_NAME_BYTES = 64,
     FL_MAX_OUTPUTS = 16,
     FL_MAX_SLOTS = 64,
     FL_MAX_TILES = 64,
@@ -97,6 +99,10 @@ typedef struct {
 } fl_http_spec;
 
 typedef struct {
+    int index, count; /* The count is 0 for a daemon that runs the whole config. */
+} fl_shard;
+
+typedef struct {
     char *url; /* NULL for no broker. */
     char *ca_file, *prefix, *discovery_prefix;
     bool discovery;
@@ -105,7 +111,23 @@ typedef struct {
     char *host;
     int port;
     bool uses_tls;
+    fl_shard shard; /* Nor is this. */
 } fl_mqtt_spec;
+
+/* An enabled pipeline of another shard. */
+typedef struct {
+    char name[FL_MAX_NAME_BYTES + 1];
+    bool detects_motion, detects_health;
+} fl_remote_pipeline;
+
+/* What a shard remembers of the whole config. All zero without --shard. */
+typedef struct {
+    fl_shard shard;
+    int total;  /* Of pipelines. */
+    bool idles; /* Its own pipelines come to an end, or it has none, while the config is not just a job. */
+    fl_remote_pipeline *elsewhere;
+    int elsewhere_count;
+} fl_share;
 
 typedef struct {
     int log_level; /* An fl_log_level. */
@@ -113,6 +135,7 @@ typedef struct {
     fl_mqtt_spec mqtt;
     fl_pipeline_spec *pipelines;
     int pipeline_count;
+    fl_share share;
 } fl_config;
 
 /* The plain keys of each struct. Those with a flag are options of `convert` too. */
@@ -139,6 +162,9 @@ static inline bool fl_input_is_mosaic(const fl_input_spec *spec)
 {
     return spec->tiling.mosaic.count > 0;
 }
+
+/* Whether the first is a mosaic with a tile for the second. */
+bool fl_pipeline_shows(const fl_pipeline_spec *mosaic, const fl_pipeline_spec *source);
 
 /* An HLS playlist; and a strftime pattern for segments or clips. */
 bool fl_output_is_playlist(const fl_output_spec *spec);

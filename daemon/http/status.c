@@ -71,13 +71,19 @@ static void describe_pipeline(void *list, const fl_pipeline_spec *spec, const fl
     // clang-format on
 }
 
+static json_t *describe_shard(fl_shard shard)
+{
+    return shard.count > 0 ? json_pack("{si si}", "index", shard.index, "count", shard.count) : json_null();
+}
+
 json_t *fl_status_json(fl_service *service)
 {
     const fl_service_summary summary = fl_service_summarise(service);
     json_t *pipelines = json_array();
     fl_service_visit(service, describe_pipeline, pipelines);
-    return json_pack("{ss sI sI sb so}", "version", FL_VERSION, "reloads", (json_int_t)summary.reloads,
-                     "reloads_refused", (json_int_t)summary.reloads_refused, "last_reload_refused",
+    return json_pack("{ss so sI sI sb so}", "version", FL_VERSION, "shard", describe_shard(summary.shard),
+                     "reloads", (json_int_t)summary.reloads, "reloads_refused",
+                     (json_int_t)summary.reloads_refused, "last_reload_refused",
                      summary.is_last_reload_refused, "pipelines", pipelines);
 }
 

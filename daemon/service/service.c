@@ -21,6 +21,7 @@ struct fl_service {
     pthread_mutex_t lock; /* The driving thread changes the rest only under it. */
     fl_runner **runners;  /* The config's, in its order, and then the retired. */
     int count;
+    fl_share share;
     fl_service_summary summary;
 };
 
@@ -53,6 +54,7 @@ void fl_service_destroy(fl_service *s)
     for (int i = 0; i < s->count; i++)
         fl_runner_destroy(s->runners[i]);
     free(s->runners);
+    free(s->share.elsewhere);
     fl_bulletin_destroy(s->commons.bulletin);
     fl_backends_close(&s->commons.backends);
     close(s->commons.wake_fd);
@@ -78,6 +80,20 @@ static fl_runner *runner_for(fl_service *s, fl_pipeline_spec *spec, tally *t)
     }
     t->added++;
     return shared ? fl_runner_create(shared, &s->commons) : NULL;
+}
+
+static void log_applied(const fl_service *s, const tally *t)
+{
+    if (s->has_config)
+        fl_log(FL_LOG_INFO, NULL,
+               "reloaded: %d untouched, %d with new filters, %d restarted, %d added, %d removed",
+               t->changes[FL_SPEC_SAME], t->changes[FL_SPEC_OTHER_FILTERS], t->changes[FL_SPEC_OTHER],
+               t->added, t->removed);
+    if (s->share.shard.count > 0)
+        fl_log(FL_LOG_INFO, NULL, "shard %d/%d runs %d of the config's %d pipelines", s->share.shard.index,
+               s->share.shard.count, s->summary.pipelines, s->share.total);
+    else if (s->summary.pipelines == 0)
+        fl_log(FL_LOG_WARNING, NULL, "no pipeline is enabled");
 }
 
 void fl_service_apply(fl_service *s, fl_config *config)
@@ -110,17 +126,15 @@ void fl_service_apply(fl_service *s, fl_config *config)
     free(s->runners);
     s->runners = runners;
     s->count = count;
+    free(s->share.elsewhere);
+    s->share = config->share;
+    config->share.elsewhere = NULL;
+    s->summary.shard = s->share.shard;
     s->summary.reloads += s->has_config;
     s->summary.is_last_reload_refused = false;
     pthread_mutex_unlock(&s->lock);
 
-    if (s->has_config)
-        fl_log(FL_LOG_INFO, NULL,
-               "reloaded: %d untouched, %d with new filters, %d restarted, %d added, %d removed",
-               t.changes[FL_SPEC_SAME], t.changes[FL_SPEC_OTHER_FILTERS], t.changes[FL_SPEC_OTHER], t.added,
-               t.removed);
-    if (s->summary.pipelines == 0)
-        fl_log(FL_LOG_WARNING, NULL, "no pipeline is enabled");
+    log_applied(s, &t);
     s->has_config = true;
 }
 
@@ -165,8 +179,9 @@ static void wait_a_moment(const fl_service *s)
 
 bool fl_service_tend(fl_service *s)
 {
-    /* A reload that switches every pipeline off may be followed by one that switches some on. */
-    const bool awaits_config = s->summary.pipelines == 0 && s->summary.reloads > 0;
+    /* A reload that switches every pipeline off may be followed by one that switches some on. And a scheduler
+     * would only start an idle shard again. */
+    const bool awaits_config = (s->summary.pipelines == 0 && s->summary.reloads > 0) || s->share.idles;
     if ((tend_runners(s) == 0 && !awaits_config) || s->has_lost_gpu)
         return false;
     wait_a_moment(s);

@@ -11,11 +11,11 @@ FL_MUST_USE fl_status fl_service_create(fl_service **out, fl_error *err);
 /* After fl_service_stop. */
 void fl_service_destroy(fl_service *service);
 
-/* Takes the config's pipelines over, and starts, changes and stops what differs from before. */
+/* Takes the config's pipelines and share over, and starts, changes and stops what differs from before. */
 void fl_service_apply(fl_service *service, fl_config *config);
 /* Counts a reload whose config could not be used. */
 void fl_service_refuse(fl_service *service);
-/* Looks after the pipelines for a moment. False once all have ended, or the GPU is lost. */
+/* Looks after the pipelines for a moment. False once nothing is left to wait for, or the GPU is lost. */
 bool fl_service_tend(fl_service *service);
 /* Finishes every pipeline, and gives the exit status. If a live one is held up by something that cannot be
  * interrupted, this ends the process instead; its recordings play as they are. */
@@ -23,6 +23,7 @@ fl_exit fl_service_stop(fl_service *service, bool by_signal);
 
 typedef struct {
     int pipelines, live;
+    fl_shard shard; /* Known once a config is applied. */
     long reloads, reloads_refused;
     bool is_last_reload_refused, is_stopping;
     double started; /* Since 1970. */

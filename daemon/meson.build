@@ -1,4 +1,5 @@
 sources = files(
+  'config/address.c',
   'config/http.c',
   'config/keys.c',
   'config/load.c',

@@ -5,14 +5,26 @@
 #include "base/log.h"
 #include "cli/command.h"
 #include "cli/sharding.h"
+#include "config/address.h"
 #include "http/server.h"
 #include "service/mqtt.h"
 #include "service/signals.h"
 #include "service/systemd.h"
 
 typedef struct {
+    char *listen;
+} own_flags;
+
+static const fl_option flags[] = {
+    { FL_OPTION_TEXT(own_flags, listen), .flag = "listen", .value_name = "HOST:PORT",
+      .help = "In place of the config's http.listen, as for several shards on one host" },
+    { 0 },
+};
+
+typedef struct {
     const char *path;
     bool keeps_log_level;
+    const char *listen; /* NULL for the config's. */
     fl_shard shard;
     fl_service *service;
     fl_http_spec http_spec;
@@ -35,8 +47,19 @@ static fl_status move_socket(running *r, fl_http_spec *wanted)
         *wanted = old;
         return FL_OK;
     }
+    if (status == FL_ERR_IO && (r->listen || r->shard.count > 0))
+        fl_error_append(&err, "; each daemon on a host needs its own --listen, which overrides http.listen");
     fl_log(FL_LOG_ERROR, NULL, "%s", err.text);
     if (fl_http_start(&r->http, &r->http_spec, r->service, &err) != FL_OK)
+        fl_log(FL_LOG_ERROR, NULL, "%s", err.text);
+    return status;
+}
+
+static fl_status override_address(const running *r, fl_http_spec *spec)
+{
+    fl_error err;
+    const fl_status status = r->listen ? fl_http_spec_listen_on(spec, r->listen, &err) : FL_OK;
+    if (status != FL_OK)
         fl_log(FL_LOG_ERROR, NULL, "%s", err.text);
     return status;
 }
@@ -45,6 +68,8 @@ static fl_status load(running *r, fl_purpose purpose)
 {
     fl_config config;
     fl_status status = fl_read_shard(&config, r->path, r->shard, purpose);
+    if (status == FL_OK)
+        status = override_address(r, &config.http);
     if (status == FL_OK && purpose == FL_TO_RUN && !r->keeps_log_level)
         fl_log_set_level((fl_log_level)config.log_level);
     if (status == FL_OK)
@@ -96,9 +121,9 @@ static void prepare_for_months(void)
         setrlimit(RLIMIT_NOFILE, &(struct rlimit){ files.rlim_max, files.rlim_max });
 }
 
-static int run_config(const fl_arguments *arguments, const fl_shard_flags *sharding)
+static int run_config(const fl_arguments *arguments, const own_flags *own, const fl_shard_flags *sharding)
 {
-    running r = { arguments->operands[0], arguments->sets_log_level };
+    running r = { arguments->operands[0], arguments->sets_log_level, own->listen };
     fl_error err;
     fl_status status = fl_shard_from_flags(&r.shard, sharding, &err);
     if (status == FL_OK)
@@ -115,10 +140,13 @@ static int run_config(const fl_arguments *arguments, const fl_shard_flags *shard
 
 static int run(const fl_command *command, char **words)
 {
+    own_flags own = { 0 };
     fl_shard_flags sharding = { 0 };
     fl_arguments arguments;
-    if (fl_arguments_read(&arguments, command, words, (fl_binding[]){ { fl_shard_keys, &sharding }, { 0 } }))
-        arguments.exit_status = run_config(&arguments, &sharding);
+    if (fl_arguments_read(&arguments, command, words,
+                          (fl_binding[]){ { fl_shard_keys, &sharding }, { flags, &own }, { 0 } }))
+        arguments.exit_status = run_config(&arguments, &own, &sharding);
+    fl_options_free(flags, &own);
     fl_options_free(fl_shard_keys, &sharding);
     return arguments.exit_status;
 }

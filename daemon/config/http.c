@@ -2,24 +2,16 @@
 
 #include <string.h>
 
+#include "config/address.h"
 #include "config/places.h"
 
 static fl_status complete(fl_http_spec *spec, const char *config_path, fl_error *err)
 {
-    fl_address address;
     if (!spec->listen)
         spec->listen = strdup(FL_DEFAULT_ADDRESS);
     if (!spec->listen)
         return fl_fail_memory(err);
-    if (!fl_address_parse(&address, spec->listen))
-        return fl_fail(
-            err, FL_ERR_USAGE,
-            "http.listen is '%.60s'; use an IP address and a port, such as \"%s\" or \"[::]:8750\"",
-            spec->listen, FL_DEFAULT_ADDRESS);
-    if (!address.is_loopback && !spec->token_file)
-        return fl_fail(err, FL_ERR_USAGE,
-                       "http.listen is '%s', which other hosts can reach; add a token_file, or listen on %s",
-                       spec->listen, FL_DEFAULT_ADDRESS);
+    FL_TRY(fl_http_spec_check_address(spec, "http.listen", err));
     return fl_places_resolve_http(spec, config_path, err);
 }
 

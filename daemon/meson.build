@@ -110,6 +110,7 @@ sources = files(
   'service/mqtt_client.c',
   'service/mqtt_discovery.c',
   'service/mqtt_link.c',
+  'service/mqtt_peers.c',
   'service/mqtt_retained.c',
   'service/mqtt_state.c',
   'service/mqtt_topics.c',

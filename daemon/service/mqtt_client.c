@@ -7,6 +7,7 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "pipeline/waiting.h"
+#include "service/mqtt_peers.h"
 #include "service/mqtt_retained.h"
 #include "service/mqtt_state.h"
 #include "service/mqtt_topics.h"
@@ -25,11 +26,13 @@ struct fl_mqtt_client {
     fl_retry retry;
     double attempt_due, look_due;
     int logins;
-    bool has_begun; /* On this link. */
+    bool has_begun;   /* On this link. */
+    bool knows_peers; /* What they retain has come by the time that a link's first round is confirmed. */
     bool is_unconfirmed, shares_prefix;
     presence presence;
     json_t *held;
     json_t *states; /* Those that `held` was made from; NULL if it needs an update anyway. */
+    fl_mqtt_peers peers;
 };
 
 fl_mqtt_client *fl_mqtt_client_create(const fl_mqtt_spec *spec, fl_service *service, fl_mqtt_backlog *backlog)
@@ -37,7 +40,9 @@ fl_mqtt_client *fl_mqtt_client_create(const fl_mqtt_spec *spec, fl_service *serv
     fl_mqtt_client *c = malloc(sizeof *c);
     if (!c)
         return NULL;
-    *c = (fl_mqtt_client){ spec, service, backlog, fl_monitor_create(NULL), .held = json_object() };
+    *c = (fl_mqtt_client){
+        spec, service, backlog, fl_monitor_create(NULL), .held = json_object(), .peers.spec = spec
+    };
     if (c->monitor && c->held)
         return c;
     fl_mqtt_client_destroy(c);
@@ -50,6 +55,7 @@ void fl_mqtt_client_destroy(fl_mqtt_client *c)
         return;
     fl_mqtt_link_close(c->link);
     fl_monitor_destroy(c->monitor);
+    fl_mqtt_peers_forget(&c->peers);
     json_decref(c->held);
     json_decref(c->states);
     free(c);
@@ -64,12 +70,8 @@ static void need_update(fl_mqtt_client *c)
 /* The config may have lost pipelines while no daemon ran. */
 static void doubt_leftovers(fl_mqtt_client *c, const char *index)
 {
-    json_t *topics = json_loads(index, 0, NULL);
-    for (size_t i = 0; i < json_array_size(topics); i++) {
-        const char *topic = json_string_value(json_array_get(topics, i));
-        if (topic && fl_topic_is_ours(c->spec, topic) && !json_object_get(c->held, topic))
-            fl_mqtt_retained_doubt(c->held, topic);
-    }
+    json_t *topics = fl_read_index(c->spec, index);
+    fl_mqtt_retained_adopt(c->held, topics);
     json_decref(topics);
     need_update(c);
 }
@@ -82,8 +84,8 @@ static void hear_of_earlier_run(fl_mqtt_client *c, fl_mqtt_message message)
         c->shares_prefix = true;
         fl_log(
             FL_LOG_WARNING, NULL,
-            "'%s' is online at the broker already; if that is another daemon, give each its own mqtt.prefix",
-            c->spec->prefix);
+            "'%s' says online already; if that is another daemon, give each its own mqtt.prefix or --shard",
+            message.topic);
     } else if (strcmp(message.topic, fl_index_topic(c->spec).text) == 0 && !c->shares_prefix) {
         doubt_leftovers(c, message.text);
     }
@@ -92,6 +94,10 @@ static void hear_of_earlier_run(fl_mqtt_client *c, fl_mqtt_message message)
 static void hear(void *client, fl_mqtt_message message)
 {
     fl_mqtt_client *c = client;
+    if (fl_mqtt_peers_hear(&c->peers, message, c->held)) {
+        need_update(c);
+        return;
+    }
     if (message.is_retained) {
         if (c->logins == 1)
             hear_of_earlier_run(c, message);
@@ -99,10 +105,11 @@ static void hear(void *client, fl_mqtt_message message)
     }
     const bool is_birth =
         strcmp(message.topic, fl_birth_topic(c->spec).text) == 0 && strcmp(message.text, FL_MQTT_ONLINE) == 0;
-    /* After a power cut, the broker may notice the last run's death when this one is up. */
-    const bool is_stray_will = strcmp(message.topic, fl_status_topic(c->spec).text) == 0 &&
-                               strcmp(message.text, FL_MQTT_OFFLINE) == 0;
-    if (c->presence == ONLINE && (is_birth || is_stray_will)) {
+    /* After a power cut, the broker may notice the last run's death when this one is up. Or a shard with
+     * an older count has taken this one for gone. */
+    const bool is_wrong_status = strcmp(message.topic, fl_status_topic(c->spec).text) == 0 &&
+                                 strcmp(message.text, FL_MQTT_ONLINE) != 0;
+    if (c->presence == ONLINE && (is_birth || is_wrong_status)) {
         fl_mqtt_retained_doubt_all(c->held);
         need_update(c);
     }
@@ -112,9 +119,10 @@ static void begin(fl_mqtt_client *c)
 {
     c->has_begun = true;
     c->logins++;
-    fl_mqtt_link_subscribe(c->link, fl_status_topic(c->spec).text);
-    if (c->logins == 1)
-        fl_mqtt_link_subscribe(c->link, fl_index_topic(c->spec).text);
+    c->knows_peers = false;
+    fl_mqtt_peers_forget(&c->peers);
+    fl_mqtt_link_subscribe(c->link, fl_members_filter(c->spec, FL_MQTT_STATUS).text);
+    fl_mqtt_link_subscribe(c->link, fl_members_filter(c->spec, FL_MQTT_INDEX).text);
     if (c->spec->discovery)
         fl_mqtt_link_subscribe(c->link, fl_birth_topic(c->spec).text);
     fl_mqtt_retained_doubt_all(c->held);
@@ -127,6 +135,9 @@ static void begin(fl_mqtt_client *c)
 /* Only this counts as success, since a broker may take the login and hang up at the first message. */
 static void confirm(fl_mqtt_client *c)
 {
+    if (!c->knows_peers)
+        need_update(c);
+    c->knows_peers = true;
     fl_mqtt_retained_confirm(c->held);
     fl_mqtt_backlog_confirm(c->backlog);
     fl_retry_succeed(&c->retry);
@@ -139,17 +150,29 @@ static void confirm(fl_mqtt_client *c)
     c->backlog->lost = 0;
 }
 
+static void update_retained(fl_mqtt_client *c, json_t *states)
+{
+    json_t *wanted =
+        c->presence == WITHDRAWN ? json_object() : fl_mqtt_wanted(c->spec, states, c->presence == ONLINE);
+    if (!wanted)
+        return;
+    if (c->knows_peers) {
+        fl_mqtt_peers_hand_over(&c->peers, c->held, wanted);
+        fl_mqtt_retained_clear(c->held, wanted, c->link);
+    }
+    fl_mqtt_retained_publish(c->held, wanted, c->link);
+    json_decref(wanted);
+}
+
 static void send_states(fl_mqtt_client *c)
 {
-    json_t *states = fl_mqtt_read_states(c->service, c->backlog->moved);
+    if (c->knows_peers && !c->states)
+        fl_mqtt_peers_inherit(&c->peers, c->held);
+    json_t *states =
+        fl_mqtt_read_states(c->service, c->backlog->moved, c->held, c->knows_peers ? &c->peers : NULL);
     json_object_clear(c->backlog->moved);
-    if (states && !json_equal(states, c->states)) {
-        json_t *wanted =
-            c->presence == WITHDRAWN ? json_object() : fl_mqtt_wanted(c->spec, states, c->presence == ONLINE);
-        if (wanted)
-            fl_mqtt_retained_update(c->held, wanted, c->link);
-        json_decref(wanted);
-    }
+    if (states && !json_equal(states, c->states))
+        update_retained(c, states);
     json_decref(c->states);
     c->states = states;
     c->look_due = fl_now() + LOOK_SECONDS;

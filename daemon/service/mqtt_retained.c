@@ -1,6 +1,6 @@
 #include "service/mqtt_retained.h"
 
-void fl_mqtt_retained_update(json_t *held, json_t *wanted, fl_mqtt_link *link)
+void fl_mqtt_retained_clear(json_t *held, const json_t *wanted, fl_mqtt_link *link)
 {
     for (void *item = json_object_iter(held); item; item = json_object_iter_next(held, item)) {
         const char *topic = json_object_iter_key(item);
@@ -10,6 +10,10 @@ void fl_mqtt_retained_update(json_t *held, json_t *wanted, fl_mqtt_link *link)
             json_object_iter_set_new(held, item, json_false());
         }
     }
+}
+
+void fl_mqtt_retained_publish(json_t *held, json_t *wanted, fl_mqtt_link *link)
+{
     for (void *item = json_object_iter(wanted); item; item = json_object_iter_next(wanted, item)) {
         const char *topic = json_object_iter_key(item);
         json_t *text = json_object_iter_value(item);
@@ -33,6 +37,13 @@ void fl_mqtt_retained_confirm(json_t *held)
 void fl_mqtt_retained_doubt(json_t *held, const char *topic)
 {
     json_object_set_new(held, topic, json_null());
+}
+
+void fl_mqtt_retained_adopt(json_t *held, json_t *topics)
+{
+    for (void *item = json_object_iter(topics); item; item = json_object_iter_next(topics, item))
+        if (!json_object_get(held, json_object_iter_key(item)))
+            fl_mqtt_retained_doubt(held, json_object_iter_key(item));
 }
 
 void fl_mqtt_retained_doubt_all(json_t *held)

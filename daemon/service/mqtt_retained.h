@@ -7,10 +7,13 @@
 
 #include "service/mqtt_link.h"
 
-/* Publishes what differs, in the order of `wanted`, and clears what is not in it. */
-void fl_mqtt_retained_update(json_t *held, json_t *wanted, fl_mqtt_link *link);
+/* An update clears what is not wanted, and then publishes what differs, in the order of `wanted`. */
+void fl_mqtt_retained_clear(json_t *held, const json_t *wanted, fl_mqtt_link *link);
+void fl_mqtt_retained_publish(json_t *held, json_t *wanted, fl_mqtt_link *link);
 /* The broker has confirmed the last update. */
 void fl_mqtt_retained_confirm(json_t *held);
 /* The next update publishes or clears that topic, or every one that is held. */
 void fl_mqtt_retained_doubt(json_t *held, const char *topic);
 void fl_mqtt_retained_doubt_all(json_t *held);
+/* The same for those keys of `topics` that are not held yet. Takes NULL too. */
+void fl_mqtt_retained_adopt(json_t *held, json_t *topics);

@@ -7,22 +7,41 @@
 
 typedef struct {
     json_t *states;
-    const json_t *moved;
+    const json_t *moved, *held;
+    const fl_mqtt_peers *peers;
 } reading;
+
+static void set_leaves(json_t *states, const char *name, const char *motion, const char *health,
+                       fl_state state)
+{
+    json_object_set_new(
+        states, name,
+        json_pack("{ss* ss* ss}", "motion", motion, "health", health, "state", fl_state_names[state]));
+}
 
 static void read_pipeline(void *context, const fl_pipeline_spec *spec, const fl_pipeline_status *status)
 {
     const reading *r = context;
     const char *motion = status->has_motion || json_object_get(r->moved, spec->name) ? "ON" : "OFF";
-    json_object_set_new(r->states, spec->name,
-                        json_pack("{ss* ss* ss}", "motion", status->detects_motion ? motion : NULL, "health",
-                                  status->health, "state", fl_state_names[status->input.state]));
+    set_leaves(r->states, spec->name, status->detects_motion ? motion : NULL, status->health,
+               status->input.state);
 }
 
-json_t *fl_mqtt_read_states(fl_service *service, const json_t *moved)
+/* Cleared sensors would be forgotten by Home Assistant, and ones that are just left would stay live. */
+static void stand_in(void *context, const fl_remote_pipeline *remote)
 {
-    reading r = { json_object(), moved };
-    fl_service_visit(service, read_pipeline, &r);
+    const reading *r = context;
+    const fl_topic topic = fl_pipeline_topic(r->peers->spec, remote->name, "state");
+    if (json_object_get(r->held, topic.text) && !fl_mqtt_peers_claim(r->peers, topic.text))
+        set_leaves(r->states, remote->name, remote->detects_motion ? "OFF" : NULL,
+                   remote->detects_health ? "ok" : NULL, FL_OFFLINE);
+}
+
+json_t *fl_mqtt_read_states(fl_service *service, const json_t *moved, const json_t *held,
+                            const fl_mqtt_peers *peers)
+{
+    reading r = { json_object(), moved, held, peers };
+    fl_service_visit_all(service, read_pipeline, peers ? stand_in : NULL, &r);
     return r.states;
 }
 

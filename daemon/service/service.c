@@ -243,10 +243,8 @@ fl_exit fl_service_stop(fl_service *s, bool by_signal)
     return result_of(s, by_signal);
 }
 
-void fl_service_visit(fl_service *s,
-                      void (*visit)(void *context, const fl_pipeline_spec *spec,
-                                    const fl_pipeline_status *status),
-                      void *context)
+void fl_service_visit_all(fl_service *s, fl_pipeline_visitor *visit, fl_remote_visitor *visit_remote,
+                          void *context)
 {
     pthread_mutex_lock(&s->lock);
     for (int i = 0; i < s->summary.pipelines; i++) {
@@ -256,7 +254,14 @@ void fl_service_visit(fl_service *s,
         status.frames_viewed = fl_view_frames_shown(s->runners[i]->view);
         visit(context, &s->runners[i]->spec->spec, &status);
     }
+    for (int i = 0; visit_remote && i < s->share.elsewhere_count; i++)
+        visit_remote(context, &s->share.elsewhere[i]);
     pthread_mutex_unlock(&s->lock);
+}
+
+void fl_service_visit(fl_service *s, fl_pipeline_visitor *visit, void *context)
+{
+    fl_service_visit_all(s, visit, NULL, context);
 }
 
 static void count_live(void *count, const fl_pipeline_spec *spec, const fl_pipeline_status *status)

@@ -30,11 +30,16 @@ typedef struct {
 } fl_service_summary;
 
 fl_service_summary fl_service_summarise(fl_service *service);
+
+typedef void fl_pipeline_visitor(void *context, const fl_pipeline_spec *spec,
+                                 const fl_pipeline_status *status);
+typedef void fl_remote_visitor(void *context, const fl_remote_pipeline *remote);
+
 /* In the config's order. The service is locked meanwhile. */
-void fl_service_visit(fl_service *service,
-                      void (*visit)(void *context, const fl_pipeline_spec *spec,
-                                    const fl_pipeline_status *status),
-                      void *context);
+void fl_service_visit(fl_service *service, fl_pipeline_visitor *visit, void *context);
+/* And then other shards' pipelines, with no reload in between. */
+void fl_service_visit_all(fl_service *service, fl_pipeline_visitor *visit, fl_remote_visitor *visit_remote,
+                          void *context);
 /* NULL if no enabled pipeline has that name. The caller releases it before the service is destroyed. */
 fl_view *fl_service_hold_view(fl_service *service, const char *name, fl_condition *input);
 /* The service owns it. */

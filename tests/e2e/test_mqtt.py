@@ -13,6 +13,7 @@ import numpy as np
 import pytest
 from harness import ffmpeg, framelathe, refused
 from live import Daemon, Process, Relay, free_port, need, wait_for, write_config
+from shards import Shard, mosaic, name_on
 
 pytestmark = pytest.mark.live
 HOW = "install mosquitto and mosquitto-clients"
@@ -276,6 +277,81 @@ def test_no_two_names_or_daemons_share_a_topic_or_an_id(own):
     broker.wait_for("x/door/state", "live")
     twin.stop()
     assert "give each its own mqtt.prefix" in twin.log() and sensors(broker.retained()) == found
+
+
+def owners(broker):
+    """Each camera's state, and the status on which its sensors depend."""
+    retained = broker.retained()
+    return {(s["device"]["name"], retained.get(s["state_topic"].rsplit("/", 1)[0] + "/state"),
+             s["availability"][0]["topic"].removeprefix(STATUS)) for s in sensors(retained).values()}
+
+
+def cleared(observer):
+    return {topic for topic, text in observer.messages if not text}
+
+
+@pytest.mark.threaded
+def test_shards_hand_a_camera_over_in_either_order(own):
+    broker = own(Broker())
+    observer = own(Observer(broker))
+    mqtt = {"url": url(broker.port), "discovery": True}
+    door, yard, wall = name_on("door", (0, 2)), name_on("yard", (1, 2)), name_on("wall", (1, 2))
+    cameras = [camera(door, filters="motion=threshold=255"), camera(yard)]
+    first, second = own(Shard("0/2", cameras, mqtt=mqtt)), own(Shard("1/2", mqtt=mqtt))
+
+    def wait_for_door(state, shard):
+        wait_for(lambda: {each for each in owners(broker) if each[0] != wall} == {(door, state, shard),
+                                                                                  (yard, "live", "/1")})
+    wait_for_door("live", "/0")
+    assert first.reload([*cameras, mosaic(wall, door)])
+    wait_for_door("offline", "/0")
+    assert second.reload()
+    wait_for_door("live", "/1")
+    broker.wait_for("framelathe/topics/0", "[]")
+
+    # Now the new owner is first, and the old one has the last word.
+    assert first.reload(cameras)
+    wait_for_door("live", "/0")
+    second.stop()
+    observer.wait_for(f"framelathe/{door}/state", "done", "live")
+    assert not cleared(observer)
+    assert [broker.retained().get(STATUS + leaf) for leaf in ("", "/0", "/1")] == [None, "online", "offline"]
+
+    second = own(Shard("1/2", mqtt=mqtt))
+    wait_for(lambda: owners(broker) == {(door, "live", "/0"), (yard, "live", "/1")})
+    wait_for(lambda: not any(wall in topic for topic in broker.retained()))
+    assert all(wall in topic for topic in cleared(observer))
+    first.process.kill()
+    broker.wait_for(f"{STATUS}/0", "offline")
+    assert broker.retained()[f"{STATUS}/1"] == "online" and "warning" not in first.log() + second.log()
+
+
+def test_another_count_of_shards_leaves_nothing_behind(own):
+    broker = own(Broker())
+    observer = own(Observer(broker))
+    mqtt = {"url": url(broker.port), "discovery": True}
+    door, gone, later = name_on("door", (1, 2)), name_on("gone", (1, 2)), name_on("later", (1, 2))
+    whole = own(Shard(None, [camera(door), camera(gone)], mqtt=mqtt))
+    broker.wait_for(STATUS, "online")
+    whole.stop()
+
+    def topics(leaf, *names):
+        return {STATUS + leaf, f"framelathe/topics{leaf}", *(f"framelathe/{name}/state" for name in names),
+                *(f"homeassistant/binary_sensor/framelathe/{name}-online/config" for name in names)}
+    first = own(Shard("0/2", [camera(door), camera(later)], mqtt=mqtt))
+    wait_for(lambda: broker.retained().keys() == topics("/0", door))
+    assert owners(broker) == {(door, "offline", "/0")}
+    second = own(Shard("1/2"))
+    wait_for(lambda: owners(broker) == {(door, "live", "/1"), (later, "live", "/1")})
+    broker.publish(f"{STATUS}/1", "", "--retain")  # As a shard would that still counts only one.
+    observer.wait_for(f"{STATUS}/1", "", "online")
+
+    first.stop()
+    own(Shard("0/1", [camera(door)], mqtt=mqtt))
+    wait_for(lambda: owners(broker) == {(door, "live", "/0"), (later, "live", "/1")})
+    second.process.kill()
+    wait_for(lambda: broker.retained().keys() == topics("/0", door))
+    assert owners(broker) == {(door, "live", "/0")} and not any(door in topic for topic in cleared(observer))
 
 
 def test_logins_and_certificates(own):

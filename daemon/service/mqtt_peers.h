@@ -2,7 +2,7 @@
  * same topics on whichever shard it runs, so they change hands:
  * - A shard that loses a pipeline keeps its topics, as "offline", until one that is online lists them.
  * - Whenever a peer stops or changes its list, it may have had the last word on a topic of ours, which is
- * then published again.
+ *   then published again.
  * - The first shard takes over what shards that no longer exist have left.
  * `held` is as in mqtt_retained.h. Private to this folder. Threads: one. */
 #pragma once

@@ -49,8 +49,14 @@ endif
 subdir('kernels')
 subdir('daemon')
 
-executable('framelathe', cli_sources, dependencies: daemon, install: true)
+framelathe = executable('framelathe', cli_sources, dependencies: daemon, install: true)
 
+docdir = get_option('datadir') / 'doc/framelathe'
+install_data('README.md', install_dir: docdir)
+install_subdir('docs', install_dir: docdir)
+
+subdir('config')
+subdir('systemd')
 subdir('tools')
 subdir('tests')
 

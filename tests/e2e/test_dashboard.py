@@ -288,3 +288,13 @@ def test_drawn_masks_pass_check_and_cover_what_was_drawn(browser, own):
     assert_covered(1, (180, 320), [(0, 0), (0.9, 0), (0, 0.5)])
     browser.find("select").send_keys("Blur")
     assert 'style = "blur"' in browser.find("textarea").get_property("value")
+
+    # The same filters with other options move the picture, so the one to draw on must follow.
+    def size():
+        return browser.run("const { naturalWidth, naturalHeight } = document.querySelector(arguments[0]);"
+                           "return [naturalWidth, naturalHeight]", SHEET)
+    wait_for(lambda: sum("/snapshot/turned" in url for url in browser.requests()) >= 2)  # One came for the mask.
+    wait_for(lambda: size() == [180, 320])
+    Path("live.conf").write_text(Path("live.conf").read_text().replace("rotate=90", "rotate=180"))
+    assert daemon.reload()
+    wait_for(lambda: size() == [320, 180])

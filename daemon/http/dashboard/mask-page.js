@@ -26,7 +26,8 @@ export function openMaskPage(name) {
   const renderEasel = setUpEasel(page, drawing);
   const closing = new AbortController();
   let camera;
-  let pictureFilters = null; // Those that were in force when the picture was taken.
+  let chain; // Tells the filters in force from earlier ones.
+  let pictureChain = null;
   let isFetching = false;
   let failure = null;
 
@@ -76,13 +77,13 @@ export function openMaskPage(name) {
 
   async function takePicture() {
     if (isFetching || !isLive(camera) || document.hidden) return;
-    const filters = String(camera.filters);
+    const askedChain = chain;
     isFetching = true;
     try {
       await showPicture(page.picture, await fetchSnapshot(name, page.root.clientWidth, closing.signal));
       page.sheet.style.setProperty("--shape", page.picture.naturalWidth / page.picture.naturalHeight);
       page.easel.hidden = false;
-      pictureFilters = filters;
+      pictureChain = askedChain;
       failure = null;
     } catch (error) {
       failure = error.message;
@@ -115,8 +116,11 @@ export function openMaskPage(name) {
     root: page.root,
     update(status) {
       camera = status.cameras.get(name);
-      // The lines are written for the chain in force, so the picture must be of that chain too.
-      if (pictureFilters !== String(camera.filters)) takePicture();
+      // The lines are written for the chain in force, so the picture must be of that chain too. A reload may change
+      // only its options, which the status does not tell, and so may a restart.
+      chain = `${status.reloads} ${camera.filters}`;
+      if (!isLive(camera)) pictureChain = null;
+      if (pictureChain !== chain) takePicture();
       render();
     },
     close: () => closing.abort(),

@@ -20,7 +20,7 @@ function asUnknown(camera) {
   return { ...camera, ...unknown, outputs, motion: null, health: null, isDropping: false };
 }
 
-// Calls `show` with { cameras, version, isReloadRefused, heardAt, failure }. `cameras` is a Map, by name.
+// Calls `show` with { cameras, version, reloads, isReloadRefused, heardAt, failure }. `cameras` is a Map, by name.
 export function watchStatus(show) {
   let status = { cameras: new Map() };
   let timer = null;
@@ -32,6 +32,7 @@ export function watchStatus(show) {
       return {
         cameras: new Map(cameras),
         version: reply.version,
+        reloads: reply.reloads,
         isReloadRefused: reply.last_reload_refused,
         heardAt: new Date(),
       };

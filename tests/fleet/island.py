@@ -1,11 +1,12 @@
 """Namespaces in which a scheduler finds only loopback, is not root, and leaves no process behind."""
 import os
 import subprocess
+import time
 from pathlib import Path
 
 import pytest
 from harness import ROOT
-from live import Process, need
+from live import Process, need, wait_for
 
 PATH = f"{ROOT}/build-fleet/bin:{os.environ['PATH']}:/usr/sbin:/sbin"
 FETCH = """import http.client, sys
@@ -17,6 +18,11 @@ print(connection.getresponse().status)"""
 def program(name):
     own = ROOT / "build-fleet/bin" / name
     return own if own.exists() else need(name, "run tools/test fleet, or put it on the PATH")
+
+
+def until(condition):
+    """Each look starts several programs."""
+    wait_for(lambda: condition() or time.sleep(0.5), 120)
 
 
 def child_of(pid):
@@ -37,7 +43,7 @@ class Island:
             self.close()
             (pytest.fail if os.environ.get("CI") else pytest.skip)("this needs iproute2 and user namespaces")
         self.entry = ["nsenter", f"--target={child_of(self.holder.pid)}", "--user", "--preserve-credentials", "--net",
-                      "--pid", "--mount", f"--wd={os.getcwd()}"]
+                      "--pid", "--mount", "env", f"--chdir={os.getcwd()}"]
         assert self.run("ip", "-o", "link", "show", "up").stdout == links
 
     def run(self, *command, check=True, **options):

@@ -1,12 +1,11 @@
 """The job that ships, on a real Nomad agent, with only its variables set."""
 import json
-import time
 from pathlib import Path
 
 import pytest
 from harness import PROGRAM, ROOT
-from island import Island, program
-from live import wait_for, write_config
+from island import Island, program, until
+from live import write_config
 from shards import camera, name_on, place
 
 JOB = ROOT / "config/nomad/framelathe.nomad.hcl"
@@ -74,11 +73,6 @@ class Nomad(Island):
     def restarts(self):
         return {each["Name"]: each["TaskStates"]["framelathe"]["Restarts"]
                 for each in self.api("job/framelathe/allocations")}
-
-
-def until(condition):
-    """Each look starts several programs."""
-    wait_for(lambda: condition() or time.sleep(0.5), 120)
 
 
 @pytest.fixture

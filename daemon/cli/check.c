@@ -118,8 +118,10 @@ static int check(const char *path, const fl_shard_flags *sharding, bool probes)
     if (fl_shard_from_flags(&shard, sharding, &err) != FL_OK)
         return fl_exit_with(FL_ERR_USAGE, &err);
     fl_config config;
-    const bool is_valid = fl_read_shard(&config, path, shard, FL_TO_CHECK) == FL_OK;
-    const fl_exit result = is_valid ? show(&config, probes) : FL_EXIT_USAGE;
+    const fl_status status = fl_read_shard(&config, path, shard, FL_TO_CHECK);
+    const fl_exit result = status == FL_OK           ? show(&config, probes)
+                           : status == FL_ERR_MEMORY ? FL_EXIT_FAILED
+                                                     : FL_EXIT_USAGE;
     fl_config_free(&config);
     return (int)result;
 }

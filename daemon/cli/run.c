@@ -64,6 +64,17 @@ static fl_status override_address(const running *r, fl_http_spec *spec)
     return status;
 }
 
+static fl_status apply(running *r, fl_config *config)
+{
+    fl_error err;
+    const fl_status status = fl_service_apply(r->service, config, &err);
+    if (status != FL_OK)
+        fl_log(FL_LOG_ERROR, NULL, "%s", err.text);
+    else if (fl_mqtt_apply(&r->mqtt, &config->mqtt, r->service, &err) != FL_OK)
+        fl_log(FL_LOG_ERROR, NULL, "there is no MQTT until the next reload: %s", err.text);
+    return status;
+}
+
 static fl_status load(running *r, fl_purpose purpose)
 {
     fl_config config;
@@ -76,12 +87,8 @@ static fl_status load(running *r, fl_purpose purpose)
         status = move_socket(r, &config.http);
     if (status == FL_OK && !r->keeps_log_level)
         fl_log_set_level((fl_log_level)config.log_level);
-    if (status == FL_OK) {
-        fl_error err;
-        fl_service_apply(r->service, &config);
-        if (fl_mqtt_apply(&r->mqtt, &config.mqtt, r->service, &err) != FL_OK)
-            fl_log(FL_LOG_ERROR, NULL, "there is no MQTT until the next reload: %s", err.text);
-    }
+    if (status == FL_OK)
+        status = apply(r, &config);
     fl_config_free(&config);
     return status;
 }

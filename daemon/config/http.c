@@ -24,6 +24,6 @@ void fl_read_http(fl_loader *loader, config_setting_t *group, fl_http_spec *spec
                       (const char *[]){ NULL });
     else
         fl_report(loader, group, "http is a group; write http = { listen = \"%s\"; };", FL_DEFAULT_ADDRESS);
-    if (loader->problems == problems_before && complete(spec, loader->path, &err) != FL_OK)
-        fl_report(loader, group, "%s", err.text);
+    if (loader->problems == problems_before)
+        fl_passes(loader, group, complete(spec, loader->path, &err), &err);
 }

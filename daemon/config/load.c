@@ -32,7 +32,7 @@ static void read_root(fl_loader *loader, config_setting_t *root, fl_config *conf
     }
     config->pipelines = calloc(count, sizeof *config->pipelines);
     if (!config->pipelines)
-        fl_report(loader, pipelines, "out of memory");
+        fl_report_no_memory(loader, pipelines);
     for (int i = 0; config->pipelines && i < count; i++) {
         fl_pipeline_spec *spec = &config->pipelines[config->pipeline_count];
         const int problems_before = loader->problems;
@@ -45,7 +45,7 @@ static void read_root(fl_loader *loader, config_setting_t *root, fl_config *conf
     }
 }
 
-int fl_config_load(fl_config *config, const char *path)
+fl_status fl_config_load(fl_config *config, const char *path)
 {
     *config = (fl_config){ 0 };
     fl_options_init(fl_config_keys, config);
@@ -55,8 +55,10 @@ int fl_config_load(fl_config *config, const char *path)
     config_init(&parsed);
     config_set_destructor(&parsed, free);
 
-    if (fl_config_text_read(&loader.text, path, &err) != FL_OK) {
+    const fl_status read = fl_config_text_read(&loader.text, path, &err);
+    if (read != FL_OK) {
         fl_log(FL_LOG_ERROR, NULL, "%s", err.text);
+        loader.lacks_memory = read == FL_ERR_MEMORY;
         loader.problems++;
     } else if (!config_read_string(&parsed, loader.text.text)) {
         int line = config_error_line(&parsed);
@@ -72,5 +74,5 @@ int fl_config_load(fl_config *config, const char *path)
     }
     config_destroy(&parsed);
     fl_config_text_free(&loader.text);
-    return loader.problems;
+    return loader.lacks_memory ? FL_ERR_MEMORY : loader.problems ? FL_ERR_USAGE : FL_OK;
 }

@@ -57,7 +57,7 @@ void fl_read_mosaic(fl_loader *loader, config_setting_t *group, fl_input_spec *i
         fl_error_append(&url, "%s%s", i ? "," : "", input->tiling.mosaic.items[i]);
     input->url = strdup(url.text);
     if (!input->url)
-        fl_report(loader, group, "out of memory");
+        fl_report_no_memory(loader, group);
 }
 
 /* Spreads out from the mosaic to all that show it. `through` gets, for each of those, the one that it shows

@@ -2,6 +2,7 @@
 #include "config/mqtt.h"
 
 #include <arpa/inet.h>
+#include <errno.h>
 #include <jansson.h>
 #include <stdlib.h>
 #include <string.h>
@@ -71,7 +72,7 @@ static void complete_prefix(fl_loader *loader, config_setting_t *group, const ch
         *prefix = strdup(usual);
     const char *text = *prefix;
     if (!text)
-        fl_report(loader, group, "out of memory");
+        fl_report_no_memory(loader, group);
     else if (text[strspn(text, WORD "/")] || strlen(text) > MAX_PREFIX_BYTES || *text == '/' ||
              text[strlen(text) - 1] == '/' || strstr(text, "//"))
         fl_report(loader, config_setting_get_member(group, key),
@@ -96,9 +97,7 @@ void fl_read_mqtt(fl_loader *loader, config_setting_t *group, fl_mqtt_spec *spec
     config_setting_t *url = config_setting_get_member(group, "url");
     if (!url)
         fl_report(loader, group, "mqtt has no url; add url = \"mqtt://127.0.0.1\";");
-    else if (spec->url && read_url(spec, loader->path, &err) != FL_OK)
-        fl_report(loader, url, "%s", err.text);
-    else if (spec->url && spec->ca_file)
+    else if (spec->url && fl_passes(loader, url, read_url(spec, loader->path, &err), &err) && spec->ca_file)
         check_ca_file(loader, config_setting_get_member(group, "ca_file"), spec);
 
     complete_prefix(loader, group, "prefix", &spec->prefix, "framelathe");
@@ -115,8 +114,12 @@ void fl_check_mqtt_names(fl_loader *loader, const fl_config *config)
         const fl_pipeline_spec *spec = &config->pipelines[i];
         fl_phrase shown;
         fl_make_printable(shown.text, sizeof shown.text, spec->name);
+        errno = 0;
         json_t *as_json = json_string(spec->name);
-        if (!as_json || strcmp(shown.text, spec->name) != 0) {
+        if (!as_json && errno == ENOMEM) {
+            fl_log(FL_LOG_ERROR, spec->origin, "%s", FL_NO_MEMORY);
+            loader->lacks_memory = true;
+        } else if (!as_json || strcmp(shown.text, spec->name) != 0) {
             fl_log(FL_LOG_ERROR, spec->origin, "this name cannot be part of an MQTT topic, since it %s",
                    as_json ? "looks like a password; leave out the ="
                            : "is not UTF-8; save the config as that");

@@ -14,27 +14,31 @@ static bool is_string(const config_setting_t *setting)
     return config_setting_type(setting) == CONFIG_TYPE_STRING;
 }
 
+static bool add_link(fl_loader *loader, config_setting_t *setting, const char *name, fl_chain *chain,
+                     fl_link **link)
+{
+    fl_error err;
+    const fl_filter *filter;
+    return fl_passes(loader, setting, fl_filter_find(name, &filter, &err), &err) &&
+           fl_passes(loader, setting, fl_chain_add(chain, filter, link, &err), &err);
+}
+
 static void read_filter(fl_loader *loader, config_setting_t *setting, fl_chain *chain)
 {
     fl_error err;
     if (is_string(setting)) {
-        if (fl_chain_parse(chain, config_setting_get_string(setting), &err) != FL_OK)
-            fl_report(loader, setting, "%s", err.text);
+        fl_passes(loader, setting, fl_chain_parse(chain, config_setting_get_string(setting), &err), &err);
         return;
     }
     config_setting_t *type =
         config_setting_is_group(setting) ? config_setting_get_member(setting, "type") : NULL;
-    const fl_filter *filter;
     fl_link *link;
     if (!type || !is_string(type))
         fl_report(loader, setting,
                   "a filter is text, or a group with a type: { type = \"gaussian\"; sigma = 2; }");
-    else if (fl_filter_find(config_setting_get_string(type), &filter, &err) != FL_OK ||
-             fl_chain_add(chain, filter, &link, &err) != FL_OK)
-        fl_report(loader, type, "%s", err.text);
-    else
-        fl_read_group(loader, setting, filter->name,
-                      (fl_binding[]){ { filter->options, link->params }, { 0 } },
+    else if (add_link(loader, type, config_setting_get_string(type), chain, &link))
+        fl_read_group(loader, setting, link->filter->name,
+                      (fl_binding[]){ { link->filter->options, link->params }, { 0 } },
                       (const char *[]){ "type", NULL });
 }
 
@@ -47,12 +51,11 @@ static void read_filters(fl_loader *loader, config_setting_t *setting, fl_chain 
 /* A mask is its points alone, or a group of the filter's options. */
 static void read_mask(fl_loader *loader, config_setting_t *setting, fl_chain *chain)
 {
-    fl_error err;
-    const fl_filter *filter;
     fl_link *link;
-    if (fl_filter_find("mask", &filter, &err) != FL_OK || fl_chain_add(chain, filter, &link, &err) != FL_OK)
-        fl_report(loader, setting, "%s", err.text);
-    else if (config_setting_is_group(setting))
+    if (!add_link(loader, setting, "mask", chain, &link))
+        return;
+    const fl_filter *filter = link->filter;
+    if (config_setting_is_group(setting))
         fl_read_group(loader, setting, "mask", (fl_binding[]){ { filter->options, link->params }, { 0 } },
                       no_others);
     else
@@ -196,9 +199,9 @@ void fl_read_pipeline(fl_loader *loader, config_setting_t *group, config_setting
         spec->origin = NULL;
     fl_error err;
     if (!spec->origin)
-        fl_report(loader, group, "out of memory");
-    else if (has_urls(spec) && fl_places_resolve(spec, loader->path, &err) != FL_OK)
-        fl_report(loader, group, "%s", err.text);
+        fl_report_no_memory(loader, group);
+    else if (has_urls(spec))
+        fl_passes(loader, group, fl_places_resolve(spec, loader->path, &err), &err);
 }
 
 bool fl_check_defaults(fl_loader *loader, config_setting_t *defaults)

@@ -64,10 +64,14 @@ static fl_status resolve(char **url, const char *name, const folder *start, bool
 
 static fl_status resolve_secret(char **path, const places *p, fl_error *err)
 {
-    char *credential = *path ? strdup(*path) : NULL;
-    const bool is_there = credential && resolve(&credential, p->name, &p->credentials, false, err) == FL_OK &&
-                          access(credential, F_OK) == 0;
+    if (!*path)
+        return FL_OK;
+    char *credential = strdup(*path);
+    const fl_status status =
+        credential ? resolve(&credential, p->name, &p->credentials, false, err) : fl_fail_memory(err);
+    const bool is_there = status == FL_OK && access(credential, F_OK) == 0;
     free(credential);
+    FL_TRY(status);
     return resolve(path, p->name, is_there ? &p->credentials : &p->config, false, err);
 }
 

@@ -30,6 +30,19 @@ void fl_report(fl_loader *loader, config_setting_t *setting, const char *format,
     loader->problems++;
 }
 
+bool fl_passes(fl_loader *loader, config_setting_t *setting, fl_status status, const fl_error *err)
+{
+    loader->lacks_memory |= status == FL_ERR_MEMORY;
+    if (status != FL_OK)
+        fl_report(loader, setting, "%s", err->text);
+    return status == FL_OK;
+}
+
+void fl_report_no_memory(fl_loader *loader, config_setting_t *setting)
+{
+    fl_passes(loader, setting, FL_ERR_MEMORY, &(fl_error){ FL_NO_MEMORY });
+}
+
 static bool is_list(const config_setting_t *setting)
 {
     return config_setting_is_list(setting) || config_setting_is_array(setting);
@@ -107,8 +120,10 @@ void fl_read_value(fl_loader *loader, config_setting_t *setting, const char *own
 {
     fl_error err;
     const bool is_pairs = binding.keys->type == FL_TYPE_PAIRS && config_setting_is_aggregate(setting);
-    if ((is_pairs ? set_pairs : set_scalar)(setting, binding.keys, binding.target, &err) != FL_OK)
-        fl_report(loader, setting, "%s.%s%s", owner, binding.keys->name, err.text);
+    const fl_status status = (is_pairs ? set_pairs : set_scalar)(setting, binding.keys, binding.target, &err);
+    if (status == FL_ERR_USAGE)
+        fl_error_prefix(&err, "%s.%s", owner, binding.keys->name);
+    fl_passes(loader, setting, status, &err);
 }
 
 void fl_read_member(fl_loader *loader, config_setting_t *member, const char *owner,

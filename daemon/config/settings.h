@@ -12,10 +12,14 @@ typedef struct {
     const char *path;
     fl_config_text text;
     int problems;
+    bool lacks_memory; /* The config may then be sound. */
 } fl_loader;
 
 /* Each setting is reported once, however many pipelines take it from `defaults`. */
 FL_PRINTF(3) void fl_report(fl_loader *loader, config_setting_t *setting, const char *format, ...);
+/* Reports `err` unless the status is FL_OK, and tells whether it is. */
+bool fl_passes(fl_loader *loader, config_setting_t *setting, fl_status status, const fl_error *err);
+void fl_report_no_memory(fl_loader *loader, config_setting_t *setting);
 
 /* Wherever a list may stand, one item alone may too. */
 int fl_item_count(const config_setting_t *setting);

@@ -167,7 +167,9 @@ static fl_status read_file(reader *r, const char *path)
 {
     const size_t room = FL_MAX_CONFIG_BYTES - r->bytes_read;
     char *content = calloc(1, room + 2);
-    FILE *file = content ? fopen(path, "rbe") : NULL;
+    if (!content)
+        return fl_fail_memory(r->err);
+    FILE *file = fopen(path, "rbe");
     const size_t length = file ? fread(content, 1, room + 1, file) : 0;
     const char *mark = "\xef\xbb\xbf";
 

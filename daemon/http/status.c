@@ -8,7 +8,7 @@ static json_t *describe_outputs(const fl_pipeline_spec *spec, const fl_pipeline_
     for (int i = 0; i < spec->output_count; i++) {
         const fl_condition *condition = &status->outputs[i].condition;
         // clang-format off
-        json_array_append_new(outputs, json_pack("{so ss ss so ss? sI sI sI}",
+        fl_json_append(&outputs, json_pack("{so ss ss so ss? sI sI sI}",
             "url", fl_json_text(spec->outputs[i].url),
             "when", spec->outputs[i].when == FL_WHEN_MOTION ? "motion" : "always",
             "state", fl_state_names[condition->state],
@@ -26,7 +26,7 @@ static json_t *name_filters(const fl_pipeline_status *status)
 {
     json_t *names = json_array();
     for (const char *const *name = status->filters; *name; name++)
-        json_array_append_new(names, json_string(*name));
+        fl_json_append(&names, json_string(*name));
     return names;
 }
 
@@ -36,7 +36,7 @@ static json_t *describe_readiness(const fl_readiness *ready)
     for (int i = 0; i < FL_READY_LIMITS; i++) {
         char limit[16];
         snprintf(limit, sizeof limit, "%d", fl_ready_limits_ms[i]);
-        json_object_set_new(within, limit, json_integer(ready->within[i]));
+        fl_json_set(&within, limit, json_integer(ready->within[i]));
     }
     return json_pack("{sI sf so}", "frames", (json_int_t)ready->count, "total_ms", ready->seconds * 1e3,
                      "within_ms", within);
@@ -45,7 +45,7 @@ static json_t *describe_readiness(const fl_readiness *ready)
 static void describe_pipeline(void *list, const fl_pipeline_spec *spec, const fl_pipeline_status *status)
 {
     // clang-format off
-    json_array_append_new(list, json_pack("{so ss so sf sI sI sI sf so ss? ss? ss? so si si so so ss? si sI so so}",
+    fl_json_append(list, json_pack("{so ss so sf sI sI sI sf so ss? ss? ss? so si si so so ss? si sI so so}",
         "name", fl_json_text(spec->name),
         "state", fl_state_names[status->input.state],
         "reason", fl_json_reason(&status->input.reason),
@@ -80,7 +80,7 @@ json_t *fl_status_json(fl_service *service)
 {
     const fl_service_summary summary = fl_service_summarise(service);
     json_t *pipelines = json_array();
-    fl_service_visit(service, describe_pipeline, pipelines);
+    fl_service_visit(service, describe_pipeline, &pipelines);
     return json_pack("{ss so sI sI sb so}", "version", FL_VERSION, "shard", describe_shard(summary.shard),
                      "reloads", (json_int_t)summary.reloads, "reloads_refused",
                      (json_int_t)summary.reloads_refused, "last_reload_refused",

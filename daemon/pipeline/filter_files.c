@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/log.h"
 #include "media/picture_file.h"
 
 /* One from the command line goes by its input's file name, but never by a URL, which may hold a password. */
@@ -26,20 +25,6 @@ fl_status fl_load_filter_files(fl_pipeline_spec *spec, const char *config_path, 
         status = fl_chain_load(&spec->outputs[i].filters, &surroundings, err);
     free(folder);
     return status;
-}
-
-int fl_load_config_filter_files(fl_config *config, const char *config_path)
-{
-    int problems = 0;
-    for (int i = 0; i < config->pipeline_count; i++) {
-        fl_pipeline_spec *spec = &config->pipelines[i];
-        fl_error err;
-        if (spec->enabled && fl_load_filter_files(spec, config_path, &err) != FL_OK) {
-            fl_log(FL_LOG_ERROR, spec->origin, "%s", err.text);
-            problems++;
-        }
-    }
-    return problems;
 }
 
 fl_status fl_load_chain_files(fl_chain *chain, const char *name, fl_error *err)

@@ -8,8 +8,5 @@
  * command line. A missing or bad file is FL_ERR_USAGE. */
 FL_MUST_USE fl_status fl_load_filter_files(fl_pipeline_spec *spec, const char *config_path, fl_error *err);
 
-/* The same for each enabled pipeline. Logs what is wrong, and returns how many pipelines have a problem. */
-int fl_load_config_filter_files(fl_config *config, const char *config_path);
-
 /* For a chain from the command line that belongs to no pipeline. */
 FL_MUST_USE fl_status fl_load_chain_files(fl_chain *chain, const char *name, fl_error *err);

@@ -31,7 +31,8 @@ static bool note(validation *v, const fl_pipeline_spec *spec, fl_status status, 
     if (status == FL_OK)
         return true;
     fl_log(FL_LOG_ERROR, spec->origin, "%s", err->text);
-    if (v->worst != FL_ERR_USAGE)
+    /* A filter whose file found no memory fails its later checks too, through no fault of the config. */
+    if (status == FL_ERR_MEMORY || (v->worst != FL_ERR_USAGE && v->worst != FL_ERR_MEMORY))
         v->worst = status;
     return false;
 }
@@ -187,18 +188,27 @@ static void validate_pipeline(validation *v, const fl_pipeline_spec *spec)
             note(v, spec, check_place(v, spec, i, &err), &err);
 }
 
+static fl_status validate_all(validation *v)
+{
+    for (int i = 0; i < v->count; i++)
+        validate_pipeline(v, &v->specs[i]);
+    return v->worst;
+}
+
 fl_status fl_validate_pipelines(const fl_pipeline_spec *specs, int count, fl_purpose purpose)
 {
-    validation v = { specs, count, purpose, FL_OK };
-    for (int i = 0; i < count; i++)
-        validate_pipeline(&v, &specs[i]);
-    return v.worst;
+    return validate_all(&(validation){ specs, count, purpose, FL_OK });
 }
 
 fl_status fl_read_valid_config(fl_config *config, const char *path, fl_purpose purpose)
 {
-    int problems = fl_config_load(config, path);
-    problems += fl_load_config_filter_files(config, path);
-    const fl_status status = fl_validate_pipelines(config->pipelines, config->pipeline_count, purpose);
-    return problems ? FL_ERR_USAGE : status;
+    const fl_status loaded = fl_config_load(config, path);
+    validation v = { config->pipelines, config->pipeline_count, purpose, loaded };
+    for (int i = 0; i < v.count; i++) {
+        fl_pipeline_spec *spec = &config->pipelines[i];
+        fl_error err;
+        if (spec->enabled)
+            note(&v, spec, fl_load_filter_files(spec, path, &err), &err);
+    }
+    return validate_all(&v);
 }

@@ -7,7 +7,8 @@
  * reload it may be the running pipelines' own work. */
 typedef enum { FL_TO_RUN, FL_TO_CHECK, FL_TO_RELOAD } fl_purpose;
 
-/* Logs each problem, and returns FL_OK, or FL_ERR_USAGE if any is the request's fault, or else FL_ERR_IO. */
+/* Logs each problem, and returns FL_OK, or the first that holds of: FL_ERR_MEMORY, FL_ERR_USAGE if any is the
+ * request's fault, FL_ERR_IO. */
 FL_MUST_USE fl_status fl_validate_pipelines(const fl_pipeline_spec *specs, int count, fl_purpose purpose);
 /* Reads a config and the files that it names, and does the same. On success or not, fl_config_free follows.
  */

@@ -6,6 +6,7 @@
 
 #include "base/clock.h"
 #include "base/log.h"
+#include "pipeline/json.h"
 #include "pipeline/waiting.h"
 #include "service/mqtt_peers.h"
 #include "service/mqtt_retained.h"
@@ -150,18 +151,20 @@ static void confirm(fl_mqtt_client *c)
     c->backlog->lost = 0;
 }
 
-static void update_retained(fl_mqtt_client *c, json_t *states)
+/* False if memory ran out. */
+static bool update_retained(fl_mqtt_client *c, json_t *states)
 {
     json_t *wanted =
         c->presence == WITHDRAWN ? json_object() : fl_mqtt_wanted(c->spec, states, c->presence == ONLINE);
     if (!wanted)
-        return;
+        return false;
     if (c->knows_peers) {
         fl_mqtt_peers_hand_over(&c->peers, c->held, wanted);
         fl_mqtt_retained_clear(c->held, wanted, c->link);
     }
     fl_mqtt_retained_publish(c->held, wanted, c->link);
     json_decref(wanted);
+    return true;
 }
 
 static void send_states(fl_mqtt_client *c)
@@ -171,10 +174,11 @@ static void send_states(fl_mqtt_client *c)
     json_t *states =
         fl_mqtt_read_states(c->service, c->backlog->moved, c->held, c->knows_peers ? &c->peers : NULL);
     json_object_clear(c->backlog->moved);
-    if (states && !json_equal(states, c->states))
-        update_retained(c, states);
+    const bool is_sent = states && (json_equal(states, c->states) || update_retained(c, states));
     json_decref(c->states);
     c->states = states;
+    if (!is_sent)
+        need_update(c);
     c->look_due = fl_now() + LOOK_SECONDS;
 }
 
@@ -186,7 +190,7 @@ static void send_events(fl_mqtt_client *c)
         fl_topic topic =
             fl_pipeline_topic(c->spec, json_string_value(json_object_get(event, "pipeline")), "event/");
         fl_error_append(&topic, "%s", json_string_value(json_object_get(event, "type")));
-        char *text = json_dumps(event, JSON_REAL_PRECISION(9));
+        char *text = fl_json_dump(event, JSON_REAL_PRECISION(9));
         if (text)
             fl_mqtt_link_publish(c->link, (fl_mqtt_message){ topic.text, text });
         free(text);

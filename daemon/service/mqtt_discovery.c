@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "pipeline/json.h"
 #include "service/mqtt_topics.h"
 
 typedef struct {
@@ -23,9 +24,9 @@ static json_t *availability_of(const sensor *s, const fl_mqtt_spec *spec, const 
 {
     json_t *conditions = json_pack("[{ss}]", "topic", fl_status_topic(spec).text);
     if (s->needs_picture)
-        json_array_append_new(
-            conditions, json_pack("{ss ss}", "topic", fl_pipeline_topic(spec, pipeline, "state").text,
-                                  "value_template", "{{ 'online' if value == 'live' else 'offline' }}"));
+        fl_json_append(&conditions,
+                       json_pack("{ss ss}", "topic", fl_pipeline_topic(spec, pipeline, "state").text,
+                                 "value_template", "{{ 'online' if value == 'live' else 'offline' }}"));
     return conditions;
 }
 
@@ -49,14 +50,14 @@ static json_t *describe(const sensor *s, const fl_mqtt_spec *spec, const char *p
     // clang-format on
 }
 
-void fl_mqtt_announce(json_t *wanted, const fl_mqtt_spec *spec, const char *pipeline, const char *leaf)
+void fl_mqtt_announce(json_t **wanted, const fl_mqtt_spec *spec, const char *pipeline, const char *leaf)
 {
     for (const sensor *s = sensors; s < sensors + FL_COUNT(sensors); s++) {
         if (strcmp(s->leaf, leaf) != 0)
             continue;
         json_t *description = describe(s, spec, pipeline);
-        char *text = json_dumps(description, JSON_COMPACT);
-        json_object_set_new(wanted, fl_discovery_topic(spec, pipeline, s->id).text, json_string(text));
+        char *text = fl_json_dump(description, JSON_COMPACT);
+        fl_json_set(wanted, fl_discovery_topic(spec, pipeline, s->id).text, json_string(text));
         free(text);
         json_decref(description);
     }

@@ -6,5 +6,6 @@
 
 #include "config/spec.h"
 
-/* Adds to `wanted`, texts by topic, the sensor that reads that leaf: "state", "motion" or "health". */
-void fl_mqtt_announce(json_t *wanted, const fl_mqtt_spec *spec, const char *pipeline, const char *leaf);
+/* Adds to `wanted`, texts by topic, the sensor that reads that leaf: "state", "motion" or "health". As in
+ * fl_json_set, it becomes NULL if memory runs out. */
+void fl_mqtt_announce(json_t **wanted, const fl_mqtt_spec *spec, const char *pipeline, const char *leaf);

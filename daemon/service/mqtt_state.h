@@ -1,5 +1,5 @@
-/* What the broker should retain. The caller owns the results, which are NULL if memory ran out. Private to
- * this folder. Threads: any. */
+/* What the broker should retain. The caller owns the results, which are NULL if memory ran out: a part would
+ * have the rest cleared. Private to this folder. Threads: any. */
 #pragma once
 
 #include "service/mqtt_peers.h"

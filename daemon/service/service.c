@@ -66,20 +66,54 @@ typedef struct {
     int added, removed, changes[FL_SPEC_OTHER + 1];
 } tally;
 
-/* Takes it out of the service's list, if it is there. */
-static fl_runner *runner_for(fl_service *s, fl_pipeline_spec *spec, tally *t)
+/* One enabled pipeline of a new config. */
+typedef struct {
+    fl_shared_spec *spec; /* For the runner that has its name already, */
+    fl_runner *added;     /* or else a new one, which has the spec. */
+} arrival;
+
+static fl_runner **find_runner(fl_service *s, const char *name)
 {
-    fl_shared_spec *shared = fl_spec_share(spec);
-    for (int i = 0; shared && i < s->count; i++) {
-        fl_runner *runner = s->runners[i];
-        if (runner && strcmp(runner->spec->spec.name, shared->spec.name) == 0) {
-            s->runners[i] = NULL;
-            t->changes[fl_runner_update(runner, shared)]++;
-            return runner;
-        }
+    for (int i = 0; i < s->count; i++)
+        if (s->runners[i] && strcmp(s->runners[i]->spec->spec.name, name) == 0)
+            return &s->runners[i];
+    return NULL;
+}
+
+/* All that can fail, so that a config is applied whole or not at all. Returns how many arrive, or FL_UNSET.
+ */
+static int prepare_arrivals(fl_service *s, fl_config *config, arrival *arrivals)
+{
+    int count = 0;
+    bool is_whole = true;
+    for (int i = 0; is_whole && i < config->pipeline_count; i++) {
+        if (!config->pipelines[i].enabled)
+            continue;
+        arrival a = { fl_spec_share(&config->pipelines[i]) };
+        if (a.spec && !find_runner(s, a.spec->spec.name))
+            a = (arrival){ .added = fl_runner_create(a.spec, &s->commons) };
+        arrivals[count++] = a;
+        is_whole = a.spec || a.added;
     }
-    t->added++;
-    return shared ? fl_runner_create(shared, &s->commons) : NULL;
+    for (int i = 0; !is_whole && i < count; i++) {
+        fl_spec_release(arrivals[i].spec);
+        if (arrivals[i].added)
+            fl_runner_destroy(arrivals[i].added);
+    }
+    return is_whole ? count : FL_UNSET;
+}
+
+/* Takes it out of the service's list, if it is there. */
+static fl_runner *runner_for(fl_service *s, arrival a, tally *t)
+{
+    if (a.added) {
+        t->added++;
+        return a.added;
+    }
+    fl_runner **place = find_runner(s, a.spec->spec.name), *runner = *place;
+    *place = NULL;
+    t->changes[fl_runner_update(runner, a.spec)]++;
+    return runner;
 }
 
 static void log_applied(const fl_service *s, const tally *t)
@@ -96,25 +130,19 @@ static void log_applied(const fl_service *s, const tally *t)
         fl_log(FL_LOG_WARNING, NULL, "no pipeline is enabled");
 }
 
-void fl_service_apply(fl_service *s, fl_config *config)
+fl_status fl_service_apply(fl_service *s, fl_config *config, fl_error *err)
 {
+    arrival arrivals[FL_MAX_PIPELINES];
     fl_runner **runners = calloc(s->count + config->pipeline_count, sizeof(fl_runner *));
-    if (!runners) {
-        fl_log(FL_LOG_ERROR, NULL, "out of memory, so the config is not applied");
-        return;
+    int count = runners ? prepare_arrivals(s, config, arrivals) : FL_UNSET;
+    if (count == FL_UNSET) {
+        free(runners);
+        return fl_fail_memory(err);
     }
     tally t = { 0 };
-    int count = 0;
     pthread_mutex_lock(&s->lock);
-    for (fl_pipeline_spec *spec = config->pipelines; spec < config->pipelines + config->pipeline_count;
-         spec++) {
-        if (!spec->enabled)
-            continue;
-        runners[count] = runner_for(s, spec, &t);
-        if (!runners[count])
-            fl_log(FL_LOG_ERROR, NULL, "out of memory, so a pipeline is left out");
-        count += runners[count] != NULL;
-    }
+    for (int i = 0; i < count; i++)
+        runners[i] = runner_for(s, arrivals[i], &t);
     s->summary.pipelines = count;
     for (int i = 0; i < s->count; i++) {
         if (!s->runners[i])
@@ -136,6 +164,7 @@ void fl_service_apply(fl_service *s, fl_config *config)
 
     log_applied(s, &t);
     s->has_config = true;
+    return FL_OK;
 }
 
 void fl_service_refuse(fl_service *s)

@@ -11,8 +11,9 @@ FL_MUST_USE fl_status fl_service_create(fl_service **out, fl_error *err);
 /* After fl_service_stop. */
 void fl_service_destroy(fl_service *service);
 
-/* Takes the config's pipelines and share over, and starts, changes and stops what differs from before. */
-void fl_service_apply(fl_service *service, fl_config *config);
+/* Takes the config's pipelines and share over, and starts, changes and stops what differs from before.
+ * If memory runs out, nothing changes. */
+FL_MUST_USE fl_status fl_service_apply(fl_service *service, fl_config *config, fl_error *err);
 /* Counts a reload whose config could not be used. */
 void fl_service_refuse(fl_service *service);
 /* Looks after the pipelines for a moment. False once nothing is left to wait for, or the GPU is lost. */

@@ -28,7 +28,8 @@ FL_PRINTF(2) void fl_error_append(fl_error *err, const char *format, ...);
 
 /* `return fl_fail(err, FL_ERR_IO, "...")`. A macro, so that analysers see which status comes back. */
 #define fl_fail(err, status, ...) (fl_error_set(err, __VA_ARGS__), (status))
-#define fl_fail_memory(err) fl_fail(err, FL_ERR_MEMORY, "out of memory; free some, or raise the memory limit")
+#define fl_fail_memory(err) fl_fail(err, FL_ERR_MEMORY, FL_NO_MEMORY)
+#define FL_NO_MEMORY "out of memory; free some, or raise the memory limit"
 
 /* Returns from the calling function unless `call` gives FL_OK. */
 #define FL_TRY(call)                                                                                         \

@@ -10,6 +10,7 @@ import time
 from pathlib import Path
 
 import pytest
+from broker import Broker, Observer, url
 from faulty import Faulty
 from harness import H264, ffmpeg, make_picture, pattern, tone
 from live import CARD, FPS, HTTP, free_port, numbers_in, paced, recording, segments, write_config
@@ -160,7 +161,10 @@ def test_a_camera_that_is_watched(own, inputs, kind):
     port = free_port()
     camera = {"name": "a", "input": paced(inputs / "in.mkv") | {"loop": True, "frames": 6}, "filters": "motion",
               "outputs": recording(), "events": "events.json", "backend": "cpu"}
-    faulty = own(Faulty("run", write_config([camera], http={"listen": f"127.0.0.1:{port}"})))
+    broker = own(Broker())
+    observer = own(Observer(broker))
+    faulty = own(Faulty("run", write_config([camera], http={"listen": f"127.0.0.1:{port}"},
+                                            mqtt={"url": url(broker.port), "discovery": True})))
     visitor = own(Visitor(port))
 
     def complaint(run):
@@ -173,6 +177,9 @@ def test_a_camera_that_is_watched(own, inputs, kind):
     assert_no_complaints([(run, complaint(run)) for run in (faulty.run(kind, nth) for nth in calls_to_fail(clean))])
     pipelines = [pipeline for status in visitor.statuses for pipeline in json.loads(status)["pipelines"]]
     assert len({json.dumps(shape_of(pipeline)) for pipeline in pipelines}) == 1
+    # No sensor is ever cleared, or announced in part.
+    assert [topic for topic, text in observer.messages if not text] == []
+    assert len({text for topic, text in observer.messages if topic.endswith("a-motion/config")}) == 1
 
 
 @pytest.mark.gpu

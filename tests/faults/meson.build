@@ -16,7 +16,8 @@ if have_cuda
   wrapped += 'fl_stream_note_launch'
 endif
 
-executable('faulty-framelathe', 'allocations.c', 'backend_calls.c', 'main.c', 'writes.c', bad_kernels, cli_sources,
+executable('faulty-framelathe', 'allocations.c', 'backend_calls.c', 'main.c', 'writes.c', bad_kernels,
+  objects: framelathe.extract_all_objects(recursive: false),
   include_directories: '..',
   link_args: '-Wl,--wrap=' + ',--wrap='.join(wrapped),
   dependencies: daemon,

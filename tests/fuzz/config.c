@@ -48,16 +48,16 @@ static void check_sound_config(const fl_config *config)
 }
 
 /* The caller frees the log. */
-static int load_logging(fl_config *config, const char *path, char **log)
+static fl_status load_logging(fl_config *config, const char *path, char **log)
 {
     size_t length;
     FILE *usual = stderr;
     stderr = open_memstream(log, &length);
     REQUIRE(stderr);
-    const int problems = fl_config_load(config, path);
+    const fl_status status = fl_config_load(config, path);
     fclose(stderr);
     stderr = usual;
-    return problems;
+    return status;
 }
 
 void fuzz_config(fuzz_input input)
@@ -67,16 +67,15 @@ void fuzz_config(fuzz_input input)
     fuzz_write("more.conf", input.data + skipped, input.size - skipped);
     fl_config config;
     char *log;
-    const int problems = load_logging(&config, fuzz_write_text("main.conf", input.text).text, &log);
+    const fl_status status = load_logging(&config, fuzz_write_text("main.conf", input.text).text, &log);
 
-    int lines = 0;
-    for (const char *at = log; (at = strchr(at, '\n')); at++)
-        lines++;
-    REQUIRE(lines == problems);
+    REQUIRE(status == (*log ? FL_ERR_USAGE : FL_OK));
+    for (const char *line = log, *end; (end = strchr(line, '\n')); line = end + 1)
+        REQUIRE(memmem(line, (size_t)(end - line), "error: ", strlen("error: ")));
     REQUIRE(!strstr(log, SECRET) || memmem(input.data, input.size, SECRET, strlen(SECRET)));
     for (int i = 0; i < config.pipeline_count; i++)
         check_pipeline(&config.pipelines[i]);
-    if (problems == 0)
+    if (status == FL_OK)
         check_sound_config(&config);
     free(log);
     fl_config_free(&config);

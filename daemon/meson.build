@@ -60,6 +60,7 @@ sources = files(
   'media/pre_roll.c',
   'media/probe.c',
   'media/recording_sink.c',
+  'media/retention.c',
   'media/scene.c',
   'media/sink.c',
   'media/sound.c',

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Sourced by tools/demo and tools/test: installs what is missing, and builds.
+# Sourced by the scripts beside it: installs what is missing, and builds.
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 # shellcheck disable=SC2034 # For the scripts that source this.
@@ -65,4 +65,11 @@ configure() {
         exit 1
     fi
     grep 'Back ends' <<<"$output" >&2
+}
+
+# The sanitizers' builds leave CUDA out, which also shows that the project builds without nvcc.
+sanitized=(-Dcuda=disabled -Dtests=enabled -Doptimization=1 -Ddebug=false)
+
+configure_for_asan() {
+    configure build-address "${sanitized[@]}" -Db_sanitize=address,undefined "-Dc_args=-g1 -fno-sanitize-recover=all"
 }

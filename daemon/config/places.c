@@ -1,24 +1,18 @@
 #include "config/places.h"
 
-#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "config/secrets.h"
 
-/* Empty, or ends with a slash. */
-typedef struct {
-    char text[PATH_MAX];
-} folder;
-
 typedef struct {
     const char *name;
     bool is_enabled;
-    folder config, written, credentials;
+    fl_path config, written, credentials; /* Each is empty, or ends with a slash. */
 } places;
 
-static folder folder_from(const char *variable, folder otherwise)
+static fl_path folder_from(const char *variable, fl_path otherwise)
 {
     const char *list = getenv(variable);
     if (list && *list)
@@ -36,7 +30,7 @@ static void find_places(places *p, const char *name, const char *config_path)
 }
 
 /* In a strftime pattern, the folder's own percent signs must stay text. */
-static fl_status resolve(char **url, const char *name, const folder *start, bool is_pattern, fl_error *err)
+static fl_status resolve(char **url, const char *name, const fl_path *start, bool is_pattern, fl_error *err)
 {
     if (!*url)
         return FL_OK;

@@ -67,6 +67,14 @@ const char *fl_path_name(const char *path)
     return slash ? slash + 1 : path;
 }
 
+fl_path fl_path_folder(const char *path)
+{
+    fl_path folder = { "./" };
+    if (fl_path_name(path) != path)
+        snprintf(folder.text, sizeof folder.text, "%.*s", (int)(fl_path_name(path) - path), path);
+    return folder;
+}
+
 void fl_url_write_encoded(FILE *stream, const char *text)
 {
     for (; *text; text++)

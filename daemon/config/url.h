@@ -1,6 +1,7 @@
 /* What kind of thing a URL names, told from its text alone. Threads: any. */
 #pragma once
 
+#include <limits.h>
 #include <stdio.h>
 #include <sys/socket.h>
 
@@ -17,8 +18,14 @@ bool fl_url_is_device(const char *url);
 /* An input that sends in real time: a device, a streaming URL or the endless demo. */
 bool fl_url_is_feed(const char *url);
 
-/* What follows a path's last slash, or all of it. What comes before is its folder. */
+typedef struct {
+    char text[PATH_MAX];
+} fl_path;
+
+/* What follows a path's last slash, or all of it. */
 const char *fl_path_name(const char *path);
+/* What comes before that, or "./". */
+fl_path fl_path_folder(const char *path);
 
 /* Writes text so that it stays one part of a URL. */
 void fl_url_write_encoded(FILE *stream, const char *text);

@@ -59,10 +59,8 @@ static long long number_in(const char *name, field f)
 long long fl_numbered_first(const char *pattern, long long least)
 {
     const field f = find_field(pattern);
-    fl_path folder;
-    snprintf(folder.text, sizeof folder.text, "%.*s.", (int)(f.name - pattern), pattern);
     long long first = -1;
-    DIR *files = opendir(folder.text);
+    DIR *files = opendir(fl_path_folder(pattern).text);
     for (const struct dirent *file; files && (file = readdir(files));) {
         const long long number = number_in(file->d_name, f);
         if (number >= least && (first < 0 || number < first) &&

@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -11,18 +10,6 @@
 #include <unistd.h>
 
 #include "config/url.h"
-
-typedef struct {
-    char text[PATH_MAX];
-} folder_path;
-
-static folder_path folder_of(const char *path)
-{
-    folder_path folder = { "./" };
-    if (fl_path_name(path) != path)
-        snprintf(folder.text, sizeof folder.text, "%.*s", (int)(fl_path_name(path) - path), path);
-    return folder;
-}
 
 static bool same_inode(const char *a, const char *b, bool regular_only)
 {
@@ -36,7 +23,7 @@ bool fl_same_file(const char *a, const char *b)
     if (access(a, F_OK) == 0)
         return same_inode(a, b, true);
     return strcmp(a, b) == 0 || (strcmp(fl_path_name(a), fl_path_name(b)) == 0 &&
-                                 same_inode(folder_of(a).text, folder_of(b).text, false));
+                                 same_inode(fl_path_folder(a).text, fl_path_folder(b).text, false));
 }
 
 static fl_status refuse_existing(const char *path, fl_error *err)
@@ -59,7 +46,7 @@ fl_status fl_output_file_check(const char *path, bool overwrite, bool makes_fold
         return refuse_existing(path, err);
     if (exists && access(path, W_OK) != 0)
         return fl_fail(err, FL_ERR_IO, "cannot replace '%s': %m; change its permissions", path);
-    if (access(folder_of(path).text, W_OK) != 0 && !(errno == ENOENT && makes_folders))
+    if (access(fl_path_folder(path).text, W_OK) != 0 && !(errno == ENOENT && makes_folders))
         return fl_fail(err, FL_ERR_IO, "cannot write '%s': %m; check that its folder exists and is writable",
                        path);
     return FL_OK;
@@ -67,20 +54,20 @@ fl_status fl_output_file_check(const char *path, bool overwrite, bool makes_fold
 
 fl_status fl_output_folder_check(const char *path, fl_error *err)
 {
-    folder_path folder;
+    fl_path folder;
     snprintf(folder.text, sizeof folder.text, "%s/", path);
     while (access(folder.text, W_OK) != 0) {
         if (errno != ENOENT || strcmp(folder.text, "./") == 0)
             return fl_fail(err, FL_ERR_IO, "cannot write into '%s': %m; choose another folder", path);
         folder.text[strlen(folder.text) - 1] = '\0';
-        folder = folder_of(folder.text);
+        folder = fl_path_folder(folder.text);
     }
     return FL_OK;
 }
 
 void fl_make_folders_for(const char *path)
 {
-    folder_path folder = folder_of(path);
+    fl_path folder = fl_path_folder(path);
     for (char *slash = folder.text; (slash = strchr(slash + 1, '/'));) {
         *slash = '\0';
         mkdir(folder.text, 0777);
@@ -106,7 +93,7 @@ fl_status fl_output_file_begin(fl_output_file *file, const char *path, bool over
 
     for (;;) {
         char *partial;
-        if (asprintf(&partial, "%s.framelathe-%d-%u.partial", folder_of(file->path).text, getpid(),
+        if (asprintf(&partial, "%s.framelathe-%d-%u.partial", fl_path_folder(file->path).text, getpid(),
                      serial++) < 0)
             return fl_fail_memory(err);
         /* A private file stays private when it is replaced. */

@@ -1,14 +1,8 @@
 #include "media/pattern.h"
 
-#include <errno.h>
-#include <glob.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
-
-#include "base/clock.h"
 
 #define DIGIT "[0-9]"
 #define YEAR "[12]" DIGIT DIGIT DIGIT
@@ -112,8 +106,7 @@ static char *append_glob(char *to, const char *pattern, const char *end)
     return to;
 }
 
-/* Those with a number from fl_path_unused too. */
-static void find_files(glob_t *found, const char *pattern)
+void fl_pattern_find(glob_t *found, const char *pattern)
 {
     static const char *const numbers[] = { "", "_[1-9]", "_[1-9]" DIGIT, "_[1-9]" DIGIT DIGIT };
     char text[MAX_GLOB_BYTES];
@@ -129,80 +122,10 @@ fl_path fl_pattern_last(const char *pattern)
 {
     glob_t found = { 0 };
     fl_path last = { "" };
-    find_files(&found, pattern);
+    fl_pattern_find(&found, pattern);
     for (size_t i = 0; i < found.gl_pathc; i++)
         if (strcmp(found.gl_pathv[i], last.text) > 0)
             snprintf(last.text, sizeof last.text, "%s", found.gl_pathv[i]);
     globfree(&found);
     return last;
-}
-
-typedef struct {
-    const char *path;
-    double modified, bytes;
-} segment;
-
-static int older_first(const void *a, const void *b)
-{
-    const segment *left = a, *right = b;
-    return left->modified != right->modified ? (left->modified < right->modified ? -1 : 1)
-                                             : strcmp(left->path, right->path);
-}
-
-/* Also the folders that the pattern has made for it, once they are empty. */
-static bool delete_segment(const char *pattern, const char *path)
-{
-    if (unlink(path) != 0 && errno != ENOENT)
-        return false;
-    fl_path folder;
-    snprintf(folder.text, sizeof folder.text, "%s", path);
-    const char *field = strchr(pattern, '%');
-    while (field[1] == '%')
-        field = strchr(field + 2, '%');
-    /* Slashes in a row count once, since glob drops some of them. */
-    for (; (field = strchr(field, '/')); field += strspn(field, "/")) {
-        char *end = strrchr(folder.text, '/');
-        while (end > folder.text && end[-1] == '/')
-            end--;
-        *end = '\0';
-        rmdir(folder.text);
-    }
-    return true;
-}
-
-fl_status fl_pattern_retain(const char *pattern, fl_retention retention, fl_error *err)
-{
-    glob_t found = { 0 };
-    find_files(&found, pattern);
-    segment *segments = calloc(found.gl_pathc + 1, sizeof *segments);
-    fl_status status = segments ? FL_OK : fl_fail_memory(err);
-    size_t count = 0;
-    double bytes = 0;
-    for (size_t i = 0; segments && i < found.gl_pathc; i++) {
-        struct stat file;
-        if (lstat(found.gl_pathv[i], &file) != 0 || !S_ISREG(file.st_mode))
-            continue;
-        bytes += (double)file.st_size;
-        if (!retention.spared || strcmp(found.gl_pathv[i], retention.spared) != 0)
-            segments[count++] = (segment){ found.gl_pathv[i],
-                                           (double)file.st_mtim.tv_sec + (double)file.st_mtim.tv_nsec * 1e-9,
-                                           (double)file.st_size };
-    }
-    if (segments)
-        qsort(segments, count, sizeof *segments, older_first);
-    const double now = fl_wall_now();
-    for (size_t i = 0; i < count; i++) {
-        if ((retention.max_age == 0 || now - segments[i].modified <= retention.max_age) &&
-            (retention.max_bytes == 0 || bytes <= retention.max_bytes))
-            break;
-        /* One that cannot be deleted counts as gone, or newer ones would have to pay for it. */
-        bytes -= segments[i].bytes;
-        if (!delete_segment(pattern, segments[i].path) && status == FL_OK)
-            status = fl_fail(err, FL_ERR_IO,
-                             "cannot delete the old segment '%s': %m; check its folder's permissions",
-                             segments[i].path);
-    }
-    free(segments);
-    globfree(&found);
-    return status;
 }

@@ -2,14 +2,10 @@
  * Threads: any. */
 #pragma once
 
-#include <limits.h>
+#include <glob.h>
 #include <time.h>
 
-#include "base/status.h"
-
-typedef struct {
-    char text[PATH_MAX];
-} fl_path;
+#include "config/url.h"
 
 /* It must hold a time, and only fields whose files can be recognised afterwards. */
 FL_MUST_USE fl_status fl_pattern_check(const char *pattern, fl_error *err);
@@ -20,13 +16,7 @@ fl_path fl_pattern_expand(const char *pattern, time_t time);
 /* The path itself if nothing has that name, or else with _1, _2... before its extension. */
 fl_path fl_path_unused(const char *path);
 
-/* Of the files that it has given, the last by name; empty if there is none. */
+/* The files that it may have given, with a number from fl_path_unused too. globfree follows. */
+void fl_pattern_find(glob_t *found, const char *pattern);
+/* Of those, the last by name; empty if there is none. */
 fl_path fl_pattern_last(const char *pattern);
-
-typedef struct {
-    double max_age, max_bytes; /* 0 for no limit. */
-    const char *spared;        /* The file that is being written, or NULL. */
-} fl_retention;
-
-/* Deletes the pattern's oldest files until the rest are within the limits. Fails if one cannot be. */
-FL_MUST_USE fl_status fl_pattern_retain(const char *pattern, fl_retention retention, fl_error *err);

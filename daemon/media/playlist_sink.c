@@ -10,6 +10,7 @@
 #include "base/log.h"
 #include "media/output_file.h"
 #include "media/pattern.h"
+#include "media/retention.h"
 
 enum { MAX_OPEN_FILES = 4 };
 static const double SWEEP_SECONDS = 20; /* By then no viewer has the playlist of an earlier run. */
@@ -72,7 +73,7 @@ static void sweep(playlist_sink *sink)
 {
     fl_error err;
     sink->must_sweep = false;
-    if (fl_pattern_retain(sink->pattern, (fl_retention){ .max_age = fl_now() - sink->opened }, &err) != FL_OK)
+    if (fl_retain(sink->pattern, (fl_retention){ .max_age = fl_now() - sink->opened }, &err) != FL_OK)
         fl_log(FL_LOG_WARNING, sink->base.request.name, "%s", err.text);
 }
 
@@ -120,11 +121,9 @@ static fl_status name_files(playlist_sink *sink, fl_error *err)
 {
     const fl_output_spec *spec = sink->base.request.spec;
     const char *name = fl_path_name(spec->url), *dot = strrchr(name, '.');
-    fl_path folder;
-    snprintf(folder.text, sizeof folder.text, "%.*s.", (int)(name - spec->url), spec->url);
     if (spec->makes_folders)
         fl_make_folders_for(spec->url);
-    sink->folder_fd = open(folder.text, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    sink->folder_fd = open(fl_path_folder(spec->url).text, O_PATH | O_DIRECTORY | O_CLOEXEC);
     if (sink->folder_fd < 0)
         return fl_check_written(spec->url, AVERROR(errno), err);
     sink->muxer.context->url = av_asprintf("/proc/self/fd/%d/%s", sink->folder_fd, name);

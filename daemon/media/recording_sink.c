@@ -1,6 +1,7 @@
 /* Segments, clips, or a live pipeline's one file, written in fragments so that a kill or a full disk leaves
  * every file playable. */
 #include "media/muxer.h"
+#include "media/retention.h"
 
 #include <libavutil/avstring.h>
 #include <math.h>
@@ -38,7 +39,7 @@ static void apply_retention(recording_sink *sink)
     const fl_retention limits = { spec->keep_days * 86400, spec->keep_gb * 1e9, sink->file.path.text };
     fl_error err;
     sink->next_retention = fl_now() + RETENTION_SECONDS;
-    if ((limits.max_age == 0 && limits.max_bytes == 0) || fl_pattern_retain(spec->url, limits, &err) == FL_OK)
+    if ((limits.max_age == 0 && limits.max_bytes == 0) || fl_retain(spec->url, limits, &err) == FL_OK)
         return;
     if (!sink->has_warned)
         fl_log(FL_LOG_WARNING, sink->base.request.name, "%s", err.text);

@@ -3,8 +3,8 @@
  * Ownership: the plan owns everything that a step or a work points at.
  * Threads: `cpu` runs on the stream's thread, and `collect` on the completion thread. The other hooks that
  *   take a step or a work run on the planner's; `conclude` only while no frame is in flight. `cuda` only
- * queues kernels. Any thread may call the rest. A function that a filter's own header declares runs where the
- * hook that calls it does. */
+ *   queues kernels. Any thread may call the rest. A function that a filter's own header declares runs where
+ *   the hook that calls it does. */
 #pragma once
 
 #include "backend/backend.h"

@@ -8,6 +8,7 @@
 
 #include "fuzz.h"
 #include "media/numbering.h"
+#include "media/retention.h"
 #include "scratch.h"
 
 #define FOLDER "names"
@@ -47,9 +48,8 @@ static void check_pattern(const char *pattern)
     REQUIRE(!exists(second.text));
     create(second);
 
-    REQUIRE(fl_pattern_retain(pattern, (fl_retention){ .max_bytes = 2 }, &err) == FL_OK &&
-            exists(first.text));
-    REQUIRE(fl_pattern_retain(pattern, (fl_retention){ .max_bytes = 0.5 }, &err) == FL_OK);
+    REQUIRE(fl_retain(pattern, (fl_retention){ .max_bytes = 2 }, &err) == FL_OK && exists(first.text));
+    REQUIRE(fl_retain(pattern, (fl_retention){ .max_bytes = 0.5 }, &err) == FL_OK);
     REQUIRE(!exists(first.text) && !exists(second.text));
     REQUIRE(exists(fuzz_path(FOLDER).text)); /* It is none that the pattern has made. */
 }

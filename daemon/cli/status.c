@@ -3,6 +3,7 @@
 
 #include "base/log.h"
 #include "cli/command.h"
+#include "config/address.h"
 #include "config/secrets.h"
 #include "media/fetch.h"
 

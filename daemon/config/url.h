@@ -1,9 +1,8 @@
-/* What kind of thing a URL names, told from its text alone. Threads: any. */
+/* What a URL or path names, told from its text alone. Threads: any. */
 #pragma once
 
 #include <limits.h>
 #include <stdio.h>
-#include <sys/socket.h>
 
 #include "base/status.h"
 
@@ -29,14 +28,3 @@ fl_path fl_path_folder(const char *path);
 
 /* Writes text so that it stays one part of a URL. */
 void fl_url_write_encoded(FILE *stream, const char *text);
-
-#define FL_DEFAULT_ADDRESS "127.0.0.1:8750"
-
-typedef struct {
-    struct sockaddr_storage socket;
-    socklen_t length;
-    bool is_loopback;
-} fl_address;
-
-/* Reads "127.0.0.1:8750", "[::1]:8750" or "localhost:8750". Looks no name up. */
-bool fl_address_parse(fl_address *address, const char *text);

@@ -7,6 +7,7 @@
 
 #include "base/clock.h"
 #include "base/log.h"
+#include "config/address.h"
 #include "http/dashboard.h"
 #include "http/pages.h"
 

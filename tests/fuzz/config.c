@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "config/address.h"
 #include "config/load.h"
 #include "fuzz.h"
 #include "scratch.h"

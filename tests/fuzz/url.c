@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/log.h"
+#include "config/address.h"
 #include "config/secrets.h"
 #include "fuzz.h"
 

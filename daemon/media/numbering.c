@@ -60,7 +60,7 @@ long long fl_numbered_first(const char *pattern, long long least)
 {
     const field f = find_field(pattern);
     long long first = -1;
-    DIR *files = opendir(fl_path_folder(pattern).text);
+    DIR *files = f.start ? opendir(fl_path_folder(pattern).text) : NULL;
     for (const struct dirent *file; files && (file = readdir(files));) {
         const long long number = number_in(file->d_name, f);
         if (number >= least && (first < 0 || number < first) &&

@@ -63,6 +63,7 @@ programs = {
   'reloading': [['kernels/test_reloading.c'], ['cpu', 'cuda']],
   'watching': [['kernels/test_watching.c'], ['cpu', 'cuda']],
   'pipeline': [['daemon/test_pipeline.c'], ['cpu', 'cuda']],
+  'mqtt_state': [['daemon/test_mqtt_state.c'], ['cpu']],
 }
 subdir('faults')
 if have_cuda

@@ -7,7 +7,7 @@ from harness import BUILD, ROOT, has_sanitizer
 
 pytestmark = pytest.mark.sanitized
 PROGRAMS = sorted(source.stem for source in (ROOT / "tests").rglob("test_*.c"))
-GPU_ONLY, CPU_ONLY = {"test_gpu_fault"}, {"test_captions", "test_text"}
+GPU_ONLY, CPU_ONLY = {"test_gpu_fault"}, {"test_captions", "test_mqtt_state", "test_text"}
 THREADED = {"test_backend", "test_loading", "test_pipeline", "test_plan"}
 KERNELS = ["test_convert", "test_filters", "test_pipeline", "test_plan", "test_repack", "test_sequences",
            "test_turning", "test_watching"]

@@ -39,6 +39,12 @@ void fl_json_set(json_t **object, const char *key, json_t *item)
     drop_if_failed(object, json_object_set_new(*object, key, item));
 }
 
+void fl_json_set_if_given(json_t **object, const char *key, const char *text)
+{
+    if (text)
+        fl_json_set(object, key, json_string(text));
+}
+
 /* json_dumps may leave part of a key out when memory runs out, and not say so. */
 char *fl_json_dump(const json_t *value, size_t flags)
 {

@@ -14,6 +14,8 @@ json_t *fl_json_reason(const fl_error *reason);
 /* These take the item over. If memory runs out, the whole becomes NULL, as it does in json_pack. */
 void fl_json_append(json_t **array, json_t *item);
 void fl_json_set(json_t **object, const char *key, json_t *item);
+/* Leaves the key out for NULL. json_pack's "s*" would do so also when memory runs out, and not say it. */
+void fl_json_set_if_given(json_t **object, const char *key, const char *text);
 
 /* Text that the caller frees, with Jansson's flags. NULL if memory ran out. */
 char *fl_json_dump(const json_t *value, size_t flags);

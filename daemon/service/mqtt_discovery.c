@@ -34,20 +34,21 @@ static json_t *describe(const sensor *s, const fl_mqtt_spec *spec, const char *p
 {
     const fl_topic device = fl_device_id(spec, pipeline), topic = fl_pipeline_topic(spec, pipeline, s->leaf);
     // clang-format off
-    return json_pack("{ss ss++ ss ss ss* ss* ss* so ss s{s[s] ss ss ss} s{ss ss}}",
+    json_t *described = json_pack("{ss ss++ ss ss so ss s{s[s] ss ss ss} s{ss ss}}",
         "name", s->name,
         "unique_id", device.text, "-", s->id,
         "device_class", s->device_class,
         "state_topic", topic.text,
-        "value_template", s->value_template,
-        "json_attributes_topic", s->attributes_template ? topic.text : NULL,
-        "json_attributes_template", s->attributes_template,
         "availability", availability_of(s, spec, pipeline),
         "availability_mode", "all",
         "device", "identifiers", device.text, "name", pipeline, "manufacturer", "framelathe",
                   "sw_version", FL_VERSION,
         "origin", "name", "framelathe", "sw_version", FL_VERSION);
     // clang-format on
+    fl_json_set_if_given(&described, "value_template", s->value_template);
+    fl_json_set_if_given(&described, "json_attributes_topic", s->attributes_template ? topic.text : NULL);
+    fl_json_set_if_given(&described, "json_attributes_template", s->attributes_template);
+    return described;
 }
 
 void fl_mqtt_announce(json_t **wanted, const fl_mqtt_spec *spec, const char *pipeline, const char *leaf)

@@ -15,9 +15,11 @@ typedef struct {
 static void set_leaves(json_t **states, const char *name, const char *motion, const char *health,
                        fl_state state)
 {
-    fl_json_set(
-        states, name,
-        json_pack("{ss* ss* ss}", "motion", motion, "health", health, "state", fl_state_names[state]));
+    json_t *leaves = json_object();
+    fl_json_set_if_given(&leaves, "motion", motion);
+    fl_json_set_if_given(&leaves, "health", health);
+    fl_json_set(&leaves, "state", json_string(fl_state_names[state]));
+    fl_json_set(states, name, leaves);
 }
 
 static void read_pipeline(void *context, const fl_pipeline_spec *spec, const fl_pipeline_status *status)

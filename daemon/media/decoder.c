@@ -301,6 +301,8 @@ static fl_status receive_into(fl_decoder *decoder, AVFrame **decoded, fl_frame *
                 continue;
             }
             if (!decoder->nvdec_refused || decoder->context->codec_id == AV_CODEC_ID_AV1) {
+                /* NVDEC may only be the first to notice a kernel's fault. */
+                FL_TRY(fl_backend_check(decoder->request.setup.backend, err));
                 fl_error_append(err, "; use the software decoder");
                 return FL_ERR_DEVICE;
             }

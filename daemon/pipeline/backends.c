@@ -20,15 +20,10 @@ fl_status fl_backends_check(fl_backends *backends, fl_error *err)
 {
     fl_status status = FL_OK;
     pthread_mutex_lock(&backends->lock);
-    for (int i = 0; status != FL_ERR_DEVICE && i < FL_MAX_GPUS; i++) {
-        fl_stream *stream = NULL;
-        status = backends->gpus[i] ? fl_stream_create(backends->gpus[i], &stream, err) : FL_END;
-        if (status == FL_OK)
-            status = fl_stream_finish(stream, err);
-        fl_stream_destroy(stream);
-    }
+    for (int i = 0; status == FL_OK && i < FL_MAX_GPUS; i++)
+        status = backends->gpus[i] ? fl_backend_check(backends->gpus[i], err) : FL_OK;
     pthread_mutex_unlock(&backends->lock);
-    return status == FL_ERR_DEVICE ? status : FL_OK;
+    return status;
 }
 
 fl_status fl_estimate_job_seconds(const fl_pipeline_spec *spec, const fl_source_info *source, double *seconds,

@@ -29,6 +29,20 @@ const fl_backend_info *fl_backend_describe(const fl_backend *backend)
     return &backend->info;
 }
 
+fl_status fl_backend_check(fl_backend *backend, fl_error *err)
+{
+    fl_stream *stream = NULL;
+    fl_error fault;
+    fl_status status = fl_stream_create(backend, &stream, &fault);
+    if (status == FL_OK)
+        status = fl_stream_finish(stream, &fault);
+    fl_stream_destroy(stream);
+    if (status != FL_ERR_DEVICE)
+        return FL_OK;
+    *err = fault;
+    return status;
+}
+
 fl_status fl_stream_create(fl_backend *backend, fl_stream **out, fl_error *err)
 {
     return backend->driver->stream_create(backend, out, err);

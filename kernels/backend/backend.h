@@ -36,6 +36,8 @@ FL_MUST_USE fl_status fl_backend_open_cuda(fl_backend **out, int index, fl_error
 FL_MUST_USE fl_status fl_cuda_device_count(int *count, fl_error *err);
 void fl_backend_close(fl_backend *backend);
 const fl_backend_info *fl_backend_describe(const fl_backend *backend);
+/* Fails, and only then touches `err`, if a fault has ruined the device's context for this process. */
+FL_MUST_USE fl_status fl_backend_check(fl_backend *backend, fl_error *err);
 
 /* Destroying a stream waits until it is idle. Both destroy calls take NULL too. */
 FL_MUST_USE fl_status fl_stream_create(fl_backend *backend, fl_stream **out, fl_error *err);

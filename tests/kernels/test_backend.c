@@ -135,7 +135,16 @@ static void bands_cover_each_row_once(void **state)
     }
 }
 
+static void checking_a_sound_back_end_keeps_the_callers_error(void **state)
+{
+    (void)state;
+    fl_error earlier = { "NVDEC failed" };
+    assert_int_equal(fl_backend_check(backend, &earlier), FL_OK);
+    assert_string_equal(earlier.text, "NVDEC failed");
+}
+
 TEST_MAIN(cmocka_unit_test(events_order_work_across_streams),
+          cmocka_unit_test(checking_a_sound_back_end_keeps_the_callers_error),
           cmocka_unit_test(smaller_jobs_are_served_from_what_a_larger_one_left),
           cmocka_unit_test(a_filled_pool_reuses_its_buffers_and_grows_past_them),
           cmocka_unit_test(an_arena_cuts_many_small_blocks_from_one_that_has_come_back),

@@ -19,7 +19,7 @@ pytestmark = pytest.mark.sanitized
 CAUSES = {"allocation": "out of memory|Cannot allocate memory|cannot start a thread", "backend": "a planted failure",
           "write": "No space left on device"}
 TRAPPED = "the GPU failed.*cudaErrorLaunchFailure"
-# Every call takes an hour, so only the stage 'faults' asks for that.
+# Failing every call in turn takes an hour, so only the stage 'faults' asks for that.
 EVERY_CALL = "FRAMELATHE_EVERY_FAULT" in os.environ
 SAMPLES = 4
 

@@ -138,16 +138,21 @@ def test_200_reconnects_and_200_reloads_leave_nothing_behind(own, clips, backend
 
     daemon = own(Daemon(pipelines(0), backend))
     daemon.wait_for("live", output=0)
-    readings = []
-    for n in range(1, 221):
-        relay.drop_connections()
-        assert daemon.reload(pipelines(n))
-        wait_for(lambda: daemon.pipeline()["reconnects"] >= n)
-        if n % 40 == 20:
-            time.sleep(1)
-            readings.append(daemon.resources())
-    before, *_, after = readings
-    print(readings)
+
+    def resources_over(rounds):
+        """Memory is the mean: with CUDA, single readings scatter over 9 MiB as the heap grows and is trimmed."""
+        memory = []
+        for n in rounds:
+            relay.drop_connections()
+            assert daemon.reload(pipelines(n))
+            wait_for(lambda: daemon.pipeline()["reconnects"] >= n)
+            memory.append(daemon.resources()["memory"])
+        time.sleep(1)
+        return daemon.resources() | {"memory": np.mean(memory)}
+
+    _warm_up, before, _between, after = map(resources_over,
+                                            (range(1, 21), range(21, 61), range(61, 221), range(221, 261)))
+    print(before, after)
     assert after["threads"] <= before["threads"] + 1 and after["descriptors"] <= before["descriptors"] + 1
     assert after["memory"] - before["memory"] < 6 << 20
     assert server.publishings("out") == 1

@@ -253,12 +253,13 @@ def test_a_v4l2_camera_is_read_and_may_be_unplugged(own, clips, pixels):
 
 
 def test_frames_in_the_ring_outlive_their_v4l2_camera(own, clips):
-    daemon = own(on_fake_v4l2(clips(), "yuyv", filters=slow_filter(), ring={"slots": 4}))
+    daemon = own(on_fake_v4l2(clips(), "yuyv", filters=slow_filter(), ring={"slots": 4}, outputs="%d.png"))
     wait_for(lambda: daemon.pipeline()["frames_dropped"] > 0)
     os.rename("frame", "unplugged")
     daemon.wait_for("offline")
+    wait_for(Path("5.png").exists)  # On a busy machine the ring takes longer to drain than a stop waits.
     daemon.stop()
-    assert numbers_in("out.mkv")[:4] == [5] * 4
+    assert [numbers_in(f"{n}.png") for n in range(1, 5)] == [[5]] * 4
 
 
 def test_a_looped_file_is_paced_and_has_no_seam(clips):

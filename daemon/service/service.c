@@ -12,7 +12,11 @@
 #include "service/systemd.h"
 
 enum { TEND_MS = 50 };
+#ifdef __SANITIZE_THREAD__ /* Its slowed stages would be given up on, and their shutdown go unchecked. */
+static const double STOP_SECONDS = 23;
+#else
 static const double STOP_SECONDS = 2.3;
+#endif
 
 struct fl_service {
     fl_commons commons;

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from harness import ffmpeg, frame_times, framelathe, refused, samples, video
+from harness import ffmpeg, frame_times, framelathe, has_sanitizer, refused, samples, video
 from live import Daemon, free_port, wait_for, write_config
 
 RED, LIME, BLUE, BLACK = (255, 0, 0), (0, 255, 0), (0, 0, 255), (0, 0, 0)
@@ -57,7 +57,8 @@ def test_a_mosaic_follows_its_sources_as_they_come_and_go(own, backend):
     daemon.stop()
     assert (video("wall.mkv")["width"], video("wall.mkv")["height"]) == (640, 360)
     ticks = np.diff(frame_times("wall.mkv")) * 10
-    assert ticks.round().min() == 1 and np.abs(ticks - ticks.round()).max() < 0.02
+    assert ticks.round().min() >= 1 and np.abs(ticks - ticks.round()).max() < 0.02
+    assert ticks.round().min() == 1 or has_sanitizer()  # It may then miss ticks throughout.
 
 
 @pytest.mark.sanitized

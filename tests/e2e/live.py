@@ -49,6 +49,11 @@ def wait_for(condition, seconds=30):
     return time.monotonic() - started
 
 
+def allowed(seconds):
+    """A limit is the release build's to keep. A sanitizer's build only has to get there."""
+    return seconds * 5 if has_sanitizer() else seconds
+
+
 def need(program, how="install micromamba and run tools/test, or put it on the PATH"):
     found = shutil.which(program, path=f"{os.environ['PATH']}:{ROOT}/build-tools/bin")
     if not found:

@@ -12,7 +12,7 @@ from urllib.parse import quote
 import numpy as np
 import pytest
 from harness import BUILD, beep_times, ffmpeg, frame_times, framelathe, refused, samples, tracks, video
-from live import (CARD, FPS, Camera, Daemon, Relay, Server, Viewer, assert_unbroken, free_port, has_srt,
+from live import (CARD, FPS, Camera, Daemon, Relay, Server, Viewer, allowed, assert_unbroken, free_port, has_srt,
                   need_srt, numbers_in, recorded, recording, slow_filter, wait_for, write_config)
 
 pytestmark = [pytest.mark.live, pytest.mark.sanitized]
@@ -34,7 +34,7 @@ def test_viewers_stay_through_every_kind_of_outage(own, clips, backend):
     assert "404" in daemon.pipeline()["reason"] and not Path("door.mkv").exists()
 
     camera = own(Camera(server, clips()))
-    assert daemon.wait_for("live") < 3
+    assert daemon.wait_for("live") < allowed(3)
     daemon.wait_for("live", output=0)
     viewer = own(Viewer(server.url("out")))
     viewer.wait_for(card=False)
@@ -43,18 +43,18 @@ def test_viewers_stay_through_every_kind_of_outage(own, clips, backend):
     viewer.wait_for(card=True)
     time.sleep(1)
     relay.restore()
-    assert viewer.wait_for(card=False) < 3
+    assert viewer.wait_for(card=False) < allowed(3)
 
     relay.stall()
     viewer.wait_for(card=True)
     wait_for(lambda: "timed out" in daemon.pipeline()["reason"])
     relay.restore()
-    assert viewer.wait_for(card=False) < 3 + 3
+    assert viewer.wait_for(card=False) < allowed(3 + 3)
 
     camera.close()
     viewer.wait_for(card=True)
     own(Camera(server, clips("640x360")))
-    assert viewer.wait_for(card=False) < 3
+    assert viewer.wait_for(card=False) < allowed(3)
     daemon.wait_for_frames(FPS)
     daemon.wait_for_total(6 * FPS, index=1)
 
@@ -66,7 +66,7 @@ def test_viewers_stay_through_every_kind_of_outage(own, clips, backend):
     assert_unbroken(recorded(), 6 * FPS)
     assert video("door.mkv")["width"] == 320
     assert np.all(np.diff(frame_times("door.mkv")) > 0)
-    assert np.median(np.diff(frame_times("slow.mp4"))) == pytest.approx(0.2)
+    assert 0.2 - 1e-6 < np.median(np.diff(frame_times("slow.mp4"))) < allowed(0.2) + 1e-6
     events = [json.loads(line) for line in Path("events.jsonl").read_text().splitlines()]
     assert [event["type"] for event in events] == ["offline", "online"] * 4
 

@@ -10,8 +10,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 from harness import convert, frame_times, framelathe, probe, refused, tracks, video
-from live import (FPS, Camera, Daemon, Relay, Server, Viewer, assert_unbroken, fill_disk, free_port, has_srt, need_srt,
-                  numbers_in, paced, recorded, recording, segments, slow_filter, small_disk, wait_for, write_config)
+from live import (FPS, Camera, Daemon, Relay, Server, Viewer, allowed, assert_unbroken, fill_disk, free_port, has_srt,
+                  need_srt, numbers_in, paced, recorded, recording, segments, slow_filter, small_disk, wait_for,
+                  write_config)
 
 pytestmark = pytest.mark.live
 # Fills a stalled link's buffers within a second or two.
@@ -76,7 +77,8 @@ def test_a_dead_or_stalled_server_costs_the_recording_nothing(own, clips, backen
         time.sleep(1)
         before = server.publishings("out") if server.is_running() else 0
         mend()
-        assert wait_for(lambda: server.publishings("out") > before) + own(Viewer(server.url("out"))).wait_for(False) < 6
+        published_after = wait_for(lambda: server.publishings("out") > before)
+        assert published_after + own(Viewer(server.url("out"))).wait_for(False) < allowed(6)
         daemon.wait_for("live", output=0)
 
     comes_back_after(server.start)
@@ -165,7 +167,7 @@ def test_a_full_disk_stops_only_the_recording_and_only_for_as_long(own, clips, b
     assert "No space" in daemon.pipeline()["outputs"][1]["reason"]
     time.sleep(2)
     (inside / "filler").unlink()
-    assert daemon.wait_for("live", output=1) + daemon.wait_for("live", output=2) < 3
+    assert daemon.wait_for("live", output=1) + daemon.wait_for("live", output=2) < allowed(3)
     daemon.wait_for("live", output=3)
     frames = daemon.pipeline()["frames_in"]
     wait_for(lambda: viewer.numbers()[-1] > frames)

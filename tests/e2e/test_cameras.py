@@ -11,7 +11,7 @@ from urllib.parse import quote
 
 import numpy as np
 import pytest
-from harness import BUILD, beep_times, ffmpeg, frame_times, framelathe, refused, samples, tracks, video
+from harness import BUILD, beep_times, ffmpeg, frame_times, framelathe, has_sanitizer, refused, samples, tracks, video
 from live import (CARD, FPS, Camera, Daemon, Relay, Server, Viewer, allowed, assert_unbroken, free_port, has_srt,
                   need_srt, numbers_in, recorded, recording, slow_filter, wait_for, write_config)
 
@@ -120,7 +120,9 @@ def test_an_outage_ends_a_motion_and_leaves_no_memory(own, backend):
     daemon.stop()
     assert events() == ["online", "motion_start", "offline", "motion_end", "online", "motion_start", "motion_end"]
     contrast = np.ptp(samples("out.mkv", "gray").reshape(-1, 32), axis=1)
-    assert contrast[0] < 10 and np.sum(contrast < 10) == 2 and contrast[-1] > 150
+    assert np.sum(contrast < 10) <= 2 and contrast[-1] > 150
+    if not has_sanitizer():  # Its encoder may drop just those two frames.
+        assert contrast[0] < 10 and np.sum(contrast < 10) == 2
 
 
 def test_a_short_stall_loses_nothing(own, clips):

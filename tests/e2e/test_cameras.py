@@ -66,7 +66,7 @@ def test_viewers_stay_through_every_kind_of_outage(own, clips, backend):
     assert_unbroken(recorded(), 6 * FPS)
     assert video("door.mkv")["width"] == 320
     assert np.all(np.diff(frame_times("door.mkv")) > 0)
-    assert 0.2 - 1e-6 < np.median(np.diff(frame_times("slow.mp4"))) < allowed(0.2) + 1e-6
+    assert np.median(np.diff(frame_times("slow.mp4"))) == pytest.approx(0.2)
     events = [json.loads(line) for line in Path("events.jsonl").read_text().splitlines()]
     assert [event["type"] for event in events] == ["offline", "online"] * 4
 

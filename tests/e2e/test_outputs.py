@@ -167,7 +167,7 @@ def test_a_full_disk_stops_only_the_recording_and_only_for_as_long(own, clips, b
     assert "No space" in daemon.pipeline()["outputs"][1]["reason"]
     time.sleep(2)
     (inside / "filler").unlink()
-    assert daemon.wait_for("live", output=1) + daemon.wait_for("live", output=2) < allowed(3)
+    assert daemon.wait_for("live", output=1) + daemon.wait_for("live", output=2) < 3
     daemon.wait_for("live", output=3)
     frames = daemon.pipeline()["frames_in"]
     wait_for(lambda: viewer.numbers()[-1] > frames)

@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from harness import PROGRAM, ROOT, framelathe, refused, samples, video, write_picture
-from live import (FPS, Camera, Daemon, Process, Relay, Server, allowed, assert_unbroken, free_port, need, numbers_in,
+from live import (FPS, Camera, Daemon, Process, Relay, Server, assert_unbroken, free_port, need, numbers_in,
                   recorded, recording, wait_for, write_config)
 
 pytestmark = pytest.mark.live
@@ -258,7 +258,7 @@ def test_status_metrics_and_probes_agree(own):
     status = daemon.pipeline()
     assert status.keys() >= {"name", "state", "reason", "fps", "frames_in", "frames_dropped", "reconnects",
                              "latency_ms", "stage_ms", "bottleneck", "backend", "decoder", "outputs"}
-    assert status["name"] == name and 0 < status["latency_ms"] / 1000 < allowed(0.5)
+    assert status["name"] == name and 0 < status["latency_ms"] < 500
     assert status["outputs"][0].items() >= {"url": f"{name}.mp4", "state": "live", "reason": None, "encoder": "libx264",
                                             "reconnects": 0}.items()
     assert [daemon.get(path)[0] for path in ("/healthz", "/readyz", "/nothing")] == [200, 200, 404]
